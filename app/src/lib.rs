@@ -1,0 +1,1 @@
+//! Katachi's pages and components.

@@ -1,0 +1,1 @@
+//! The views, commands and errors that every interface of Katachi shares.

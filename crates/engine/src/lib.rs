@@ -1,0 +1,1 @@
+//! Katachi's store, runs, publishing and accounts.

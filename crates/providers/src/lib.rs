@@ -1,0 +1,1 @@
+//! Calls to Bedrock, S3 and local models.

@@ -1,0 +1,1 @@
+//! A Bedrock and S3 look-alike on loopback.

@@ -1,0 +1,1 @@
+//! Lints, fixes and lowers a JSON Schema for Bedrock's structured outputs.

@@ -1,0 +1,1 @@
+//! Templates, request dialects, judging and prices.

@@ -1,0 +1,1 @@
+//! The Wasm entry point of the console.
