@@ -1,1 +1,52 @@
 //! The views, commands and errors that every interface of Katachi shares.
+//!
+//! Nothing here does I/O, so the browser uses these same types.
+
+mod access;
+mod article;
+mod doctor;
+mod error;
+mod id;
+mod model;
+mod money;
+mod output;
+mod overview;
+mod page;
+mod plan;
+mod run;
+mod task;
+mod time;
+
+pub use self::access::*;
+pub use self::article::*;
+pub use self::doctor::*;
+pub use self::error::*;
+pub use self::id::*;
+pub use self::model::*;
+pub use self::money::*;
+pub use self::output::*;
+pub use self::overview::*;
+pub use self::page::*;
+pub use self::plan::*;
+pub use self::run::*;
+pub use self::task::*;
+pub use self::time::*;
+
+/// Declares an enum whose variants have one kebab-case spelling in JSON, SQL, URLs and the CLI.
+macro_rules! words {
+    ($(#[$meta:meta])* pub enum $name:ident { $($variants:tt)* }) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
+        #[derive(strum::Display, strum::EnumString, strum::IntoStaticStr, strum::VariantArray)]
+        #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+        #[serde(rename_all = "kebab-case")]
+        #[strum(serialize_all = "kebab-case")]
+        $(#[$meta])*
+        pub enum $name { $($variants)* }
+
+        impl $name {
+            pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+        }
+    };
+}
+pub(crate) use words;

@@ -1,0 +1,87 @@
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{OutputView, Timestamp};
+
+/// A source text, as it is imported and as templates see it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Article {
+    pub id: String,
+    pub title: String,
+    /// Markdown or plain text.
+    pub body: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lang: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub published_at: Option<Timestamp>,
+    /// Any other fields.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "openapi", schema(value_type = std::collections::HashMap<String, Value>))]
+    pub fields: Map<String, Value>,
+}
+
+/// An article as a list shows it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ArticleRow {
+    pub id: String,
+    pub title: String,
+    pub lang: Option<String>,
+    pub tags: Vec<String>,
+    pub published_at: Option<Timestamp>,
+    /// The length of the body.
+    pub characters: u64,
+    pub revision: u32,
+    /// The tasks that have a current output for it.
+    pub current_tasks: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
+#[serde(default)]
+pub struct ArticleFilter {
+    /// Text to find in the id, title or body.
+    pub q: Option<String>,
+    pub lang: Option<String>,
+    pub tag: Option<String>,
+}
+
+/// One article with all its outputs.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ArticleView {
+    pub article: Article,
+    /// The body rendered from Markdown and sanitised: the only text that a page may use as markup.
+    pub body_html: String,
+    pub revision: u32,
+    pub imported_at: Timestamp,
+    /// Newest first, over all tasks.
+    pub outputs: Vec<OutputView>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ImportReport {
+    pub added: u64,
+    pub updated: u64,
+    pub unchanged: u64,
+    pub rejected: u64,
+    /// The first hundred of the rejected records.
+    pub rejections: Vec<Rejection>,
+}
+
+/// A record that could not be imported.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[error("{file}, line {line}: {reason}")]
+pub struct Rejection {
+    pub file: String,
+    pub line: u64,
+    pub reason: String,
+}

@@ -1,0 +1,88 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{Permission, Route, RunId, RunState, TaskProblem, Unavailable, words};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an operation was refused: a stable code with parameters, which the pages word in the
+/// reader's language. The `Display` text is what the CLI and the REST API say.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(tag = "code", rename_all = "kebab-case")]
+pub enum Error {
+    #[error("sign in first")]
+    Unauthenticated,
+
+    #[error("your role lacks the `{permission}` permission")]
+    Forbidden { permission: Permission },
+
+    #[error("there is no {kind} `{name}`")]
+    NotFound { kind: Kind, name: String },
+
+    #[error("{field}: {reason}")]
+    Invalid { field: String, reason: String },
+
+    #[error("{what} is over the limit of {limit}")]
+    TooLarge { what: String, limit: String },
+
+    #[error("the task cannot be used:{}", list(.problems))]
+    InvalidTask { problems: Vec<TaskProblem> },
+
+    #[error("version {latest} of `{task}` was saved by {author} while you were editing")]
+    VersionConflict { task: String, latest: u32, author: String },
+
+    #[error("`{model}` is not in the list of models, or has no price there; an admin can add it")]
+    Unpriced { model: String },
+
+    #[error("no selected article is due for `{task}`")]
+    NothingDue { task: String },
+
+    #[error("the {route} route is unavailable: {reason}")]
+    RouteUnavailable { route: Route, reason: Unavailable },
+
+    #[error("run {run} is {state}")]
+    WrongState { run: RunId, state: RunState },
+
+    #[error("run {run} was launched against {launched}, but this process uses {current}")]
+    OtherEndpoint { run: RunId, launched: String, current: String },
+
+    #[error("{reason}")]
+    NoProvider { reason: String },
+
+    #[error("cannot reach {endpoint}: {reason}")]
+    Unreachable { endpoint: String, reason: String },
+
+    /// The provider answered with an error, kept in its own words.
+    #[error("the provider refused: {reason}")]
+    Provider { reason: String },
+
+    /// The cause is in the log, and never sent to a client.
+    #[error("something went wrong inside Katachi; the log has the cause")]
+    Internal,
+}
+
+words! {
+    /// A kind of thing that can be looked up by name.
+    pub enum Kind {
+        Article,
+        Item,
+        Model,
+        Run,
+        Task,
+        Version,
+    }
+}
+
+impl Error {
+    pub fn not_found(kind: Kind, name: impl ToString) -> Self {
+        Self::NotFound { kind, name: name.to_string() }
+    }
+
+    pub fn invalid(field: impl Into<String>, reason: impl ToString) -> Self {
+        Self::Invalid { field: field.into(), reason: reason.to_string() }
+    }
+}
+
+fn list(problems: &[TaskProblem]) -> String {
+    problems.iter().map(|problem| format!("\n  {problem}")).collect()
+}
