@@ -1,1 +1,48 @@
 //! Lints, fixes and lowers a JSON Schema for Bedrock's structured outputs.
+//!
+//! Text is parsed into a tree that keeps its positions and survives mistakes (`json`). The nodes
+//! that are schemas are listed and their references resolved (`outline`, `graph`). Lowering then
+//! derives what Bedrock receives and notes what stood in its way (`lower`), and the rules turn
+//! all of that into findings (`rules`). The crate does no I/O, so the browser runs the same code.
+
+mod budget;
+mod checked;
+mod edit;
+pub mod fields;
+mod finding;
+mod fix;
+mod graph;
+mod json;
+mod keyword;
+mod lint;
+mod lower;
+mod message;
+mod outline;
+mod pattern;
+mod rules;
+mod upgrade;
+mod utf16;
+
+pub use budget::{Budget, Budgets};
+pub use checked::{CheckedSchema, parse};
+pub use edit::{Edit, apply};
+pub use finding::{Finding, Fix, Severity};
+pub use fix::fix;
+pub use lint::{Report, Target, lint};
+pub use lower::Constraint;
+pub use message::{Language, Message, Text};
+pub use rules::{Basis, Rule, rules};
+pub use utf16::Utf16Offsets;
+
+/// The longest schema text that is read, and about the largest that lowering writes.
+pub const MAX_BYTES: usize = 1 << 20;
+/// How deeply objects and arrays may nest.
+pub const MAX_DEPTH: usize = 64;
+/// The longest key. Every pointer below a key repeats it.
+pub const MAX_KEY_BYTES: usize = 1024;
+/// How many schemas there may be when each `$ref` counts as a copy of its target.
+pub const MAX_EXPANDED_NODES: usize = 50_000;
+/// How deeply schemas may nest when references are followed.
+pub const MAX_EXPANDED_DEPTH: usize = 200;
+/// How many findings one rule reports.
+pub const MAX_FINDINGS_PER_RULE: usize = 500;
