@@ -16,6 +16,39 @@ pub enum Error {
     #[error("your role lacks the `{permission}` permission")]
     Forbidden { permission: Permission },
 
+    #[error("the name or the password is wrong")]
+    WrongPassword,
+
+    #[error("too many wrong passwords; try again in 15 minutes")]
+    TooManyTries,
+
+    #[error("a password needs 12 to 256 characters, of which at least 5 are different")]
+    WeakPassword,
+
+    #[error("the two passwords differ")]
+    PasswordsDiffer,
+
+    #[error("this link has expired or was already used; an admin can make a new one")]
+    LinkExpired,
+
+    #[error(
+        "a name starts with a letter or digit, goes on with those, spaces or . _ - + @, \
+         and has at most 64 characters"
+    )]
+    InvalidName,
+
+    #[error("someone already has that name")]
+    NameTaken,
+
+    #[error("that would leave no admin who can sign in")]
+    LastAdmin,
+
+    #[error("this request came from another site")]
+    CrossSite,
+
+    #[error("this path does not take that method; the Allow header lists those that it takes")]
+    WrongMethod,
+
     #[error("there is no {kind} `{name}`")]
     NotFound { kind: Kind, name: String },
 
@@ -67,8 +100,11 @@ words! {
         Article,
         Item,
         Model,
+        Path,
         Run,
         Task,
+        Token,
+        User,
         Version,
     }
 }

@@ -3,6 +3,7 @@
 //! Nothing here does I/O, so the browser uses these same types.
 
 mod access;
+mod account;
 mod article;
 mod doctor;
 mod error;
@@ -18,6 +19,7 @@ mod task;
 mod time;
 
 pub use self::access::*;
+pub use self::account::*;
 pub use self::article::*;
 pub use self::doctor::*;
 pub use self::error::*;
