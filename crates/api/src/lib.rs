@@ -5,6 +5,7 @@
 mod access;
 mod account;
 mod article;
+mod audit;
 mod doctor;
 mod error;
 mod id;
@@ -21,6 +22,7 @@ mod time;
 pub use self::access::*;
 pub use self::account::*;
 pub use self::article::*;
+pub use self::audit::*;
 pub use self::doctor::*;
 pub use self::error::*;
 pub use self::id::*;

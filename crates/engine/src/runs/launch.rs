@@ -1,0 +1,111 @@
+//! Starting a run: its version, prices and articles are frozen in one transaction.
+
+use katachi_api::{
+    Actor, AuditAction, Error, Launch, Permission, Result, Route, RunId, RunRow, RunState,
+};
+use serde_json::json;
+
+use super::plan::Planned;
+use super::{LockedRun, PROBES};
+use crate::Engine;
+use crate::store::{Json, Tx, list, sql};
+use crate::tasks::conflict;
+use crate::worker::send_on_demand;
+
+impl Engine {
+    pub async fn launch(&self, actor: &Actor, launch: &Launch) -> Result<RunRow> {
+        actor.require(Permission::Launch)?;
+        let planned = self.planned(&launch.task, &launch.selection).await?;
+        let Planned { plan, version, model, .. } = &planned;
+        let nothing_due = || Error::NothingDue { task: launch.task.clone() };
+        if launch.version.is_some_and(|number| number != plan.version) {
+            return Err(conflict(version.row.clone()));
+        }
+        if plan.items == 0 {
+            return Err(nothing_due());
+        }
+        let route = launch.route.unwrap_or(plan.recommended);
+        let priced = plan
+            .routes
+            .iter()
+            .find(|priced| priced.route == route)
+            .expect("a plan has every route");
+        if let Some(reason) = priced.unavailable.clone() {
+            return Err(Error::RouteUnavailable { route, reason });
+        }
+        // A run that could never start would keep its articles from the next one.
+        let endpoint = self.providers.endpoint(&model.id).await?;
+        self.providers.ping(&model.id).await?;
+
+        let now = self.clock.now();
+        let mut tx = self.store.write().await?;
+        tx.lock("items").await?;
+        let insert = sql!(
+            "INSERT INTO runs (task_id, version_id, route, endpoint, keep_files, launched_by, launched_at,
+                planned_cost, planned_seconds, state, cap, model)
+             VALUES (:task, :version, :route, :endpoint, :keep_files, :actor, :now,
+                :cost, :seconds, :state, :cap, :model)
+             RETURNING id",
+            task = version.task_id,
+            version = version.id,
+            route,
+            endpoint,
+            keep_files = launch.keep_files,
+            actor = actor.name,
+            now,
+            cost = priced.cost_usd,
+            seconds = priced.seconds,
+            state = RunState::Running,
+            cap = launch.max_cost_usd,
+            model = Json(model),
+        );
+        let id = tx.value(insert).await?;
+        let mut run = LockedRun::lock(&mut tx, id).await?;
+        run.total = insert_items(&mut tx, id, &planned, route).await?;
+        if run.total == 0 {
+            return Err(nothing_due());
+        }
+        if let (Route::Batch, Some(quota)) = (route, model.model.batch) {
+            // Never so many that the rest would be too few for a job.
+            let probes = PROBES.min(run.total.saturating_sub(quota.min_records.into()));
+            run.probing = probes > 0;
+            send_on_demand(&mut tx, id, probes).await?;
+        }
+        let detail = json!({
+            "task": launch.task,
+            "version": plan.version,
+            "route": route,
+            "items": run.total,
+            "max_cost_usd": launch.max_cost_usd,
+        });
+        self.audit(&mut tx, actor, AuditAction::Launch, &format!("run {id}"), detail).await?;
+        run.commit(tx, now).await?;
+        self.wake.send_replace(());
+        self.run_row(id).await
+    }
+}
+
+/// The selection is evaluated again here, under the lock, so what another launch took is left out.
+async fn insert_items(tx: &mut Tx, run: RunId, planned: &Planned, route: Route) -> Result<u64> {
+    let insert = sql!(
+        "INSERT INTO items (run_id, task_id, article_key, revision_id, batched)
+         SELECT :run, :task, key, revision_id, :batched FROM (:articles) chosen ORDER BY key",
+        run,
+        task = planned.version.task_id,
+        batched = route == Route::Batch,
+        articles = planned.articles,
+    );
+    let total = tx.execute(insert).await?;
+    tx.execute(sql!(
+        "INSERT INTO item_inputs (item_id, output_id)
+         SELECT i.id, p.output_id FROM tasks t
+         JOIN published p ON p.task_id = t.id
+         JOIN items i ON i.task_id = :task AND i.article_key = p.article_key AND i.state IN ('pending', 'sent')
+         WHERE t.name IN :other_tasks AND i.run_id = :run",
+        task = planned.version.task_id,
+        other_tasks = list(planned.task.other_tasks()),
+        run,
+    ))
+    .await?;
+    Ok(total)
+}

@@ -1,0 +1,212 @@
+//! The database, which is SQLite or PostgreSQL. Each query is written once, in the SQL that both
+//! understand, beside the operation that needs it. Nothing outside this module knows which runs.
+
+mod open;
+mod row;
+mod sql;
+mod values;
+
+use std::ops::{Deref, DerefMut};
+
+use futures::TryStreamExt;
+use katachi_api::{Error, Result};
+use sqlx::{PgPool, Postgres, Sqlite, SqlitePool, Transaction};
+
+pub use self::open::DatabaseUrl;
+pub(crate) use self::row::{Column, Row};
+pub(crate) use self::sql::{Fragment, Param, Sql, ToParam, list, long_list, row, rows, sql};
+pub(crate) use self::values::Json;
+
+#[derive(Clone)]
+pub(crate) enum Store {
+    /// SQLite has one writer at a time, so writers queue here rather than spin on its lock.
+    Sqlite {
+        readers: SqlitePool,
+        writer: SqlitePool,
+    },
+    Postgres(PgPool),
+}
+
+impl Store {
+    pub(crate) fn read(&self) -> Db {
+        match self {
+            Self::Sqlite { readers, .. } => Db::Sqlite(readers.clone()),
+            Self::Postgres(pool) => Db::Postgres(pool.clone()),
+        }
+    }
+
+    /// Starts a transaction. Keep it short, and never hold it across a network call.
+    pub(crate) async fn write(&self) -> Result<Tx> {
+        let db = match self {
+            // A deferred transaction would fail on its first write if another process had committed.
+            Self::Sqlite { writer, .. } => {
+                writer.begin_with("BEGIN IMMEDIATE").await.map(Db::SqliteTx)
+            }
+            Self::Postgres(pool) => pool.begin().await.map(Db::PostgresTx),
+        };
+        db.map(Tx).map_err(internal)
+    }
+
+    /// Runs one statement that writes, and returns how many rows it changed.
+    pub(crate) async fn write_one(&self, statement: Sql) -> Result<u64> {
+        let mut tx = self.write().await?;
+        let changed = tx.execute(statement).await?;
+        tx.commit().await?;
+        Ok(changed)
+    }
+
+    pub(crate) async fn close(&self) {
+        match self {
+            Self::Sqlite { readers, writer } => {
+                readers.close().await;
+                writer.close().await;
+            }
+            Self::Postgres(pool) => pool.close().await,
+        }
+    }
+}
+
+/// Somewhere to run a query: a pool, or a transaction.
+pub(crate) enum Db {
+    Sqlite(SqlitePool),
+    SqliteTx(Transaction<'static, Sqlite>),
+    Postgres(PgPool),
+    PostgresTx(Transaction<'static, Postgres>),
+}
+
+/// Expands `$body` once for each kind of `Db`, with the query and the executor of that kind.
+macro_rules! dispatch {
+    ($db:expr, $sql:expr, |$query:ident, $executor:ident| $body:expr) => {
+        match $db {
+            Db::Sqlite(pool) => dispatch!(@ $query = $sql.for_sqlite(), $executor = &*pool, $body),
+            Db::SqliteTx(tx) => dispatch!(@ $query = $sql.for_sqlite(), $executor = &mut **tx, $body),
+            Db::Postgres(pool) => dispatch!(@ $query = $sql.for_postgres(), $executor = &*pool, $body),
+            Db::PostgresTx(tx) => dispatch!(@ $query = $sql.for_postgres(), $executor = &mut **tx, $body),
+        }
+    };
+    (@ $query:ident = $built:expr, $executor:ident = $on:expr, $body:expr) => {{
+        let ($query, $executor) = ($built, $on);
+        $body
+    }};
+}
+
+impl Db {
+    /// Returns how many rows changed.
+    pub(crate) async fn execute(&mut self, sql: Sql) -> Result<u64> {
+        dispatch!(self, sql, |query, on| query.execute(on).await.map(|done| done.rows_affected()))
+            .map_err(internal)
+    }
+
+    /// Visits the rows as they arrive, without holding them all.
+    pub(crate) async fn each(
+        &mut self,
+        sql: Sql,
+        visit: &mut (dyn FnMut(&Row) -> Result<()> + Send),
+    ) -> Result<()> {
+        let mut rows: futures::stream::BoxStream<'_, sqlx::Result<Row>> =
+            dispatch!(self, sql, |query, on| Box::pin(query.fetch(on).map_ok(Row::from)));
+        while let Some(row) = rows.try_next().await.map_err(internal)? {
+            visit(&row)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn all<T: Send>(
+        &mut self,
+        sql: Sql,
+        read: impl Fn(&Row) -> Result<T> + Send + Sync,
+    ) -> Result<Vec<T>> {
+        let mut found = Vec::new();
+        self.each(sql, &mut |row| read(row).map(|value| found.push(value))).await?;
+        Ok(found)
+    }
+
+    pub(crate) async fn optional<T: Send>(
+        &mut self,
+        sql: Sql,
+        read: impl Fn(&Row) -> Result<T> + Send + Sync,
+    ) -> Result<Option<T>> {
+        Ok(self.all(sql, read).await?.into_iter().next())
+    }
+
+    pub(crate) async fn one<T: Send>(
+        &mut self,
+        sql: Sql,
+        read: impl Fn(&Row) -> Result<T> + Send + Sync,
+    ) -> Result<T> {
+        self.optional(sql, read).await?.ok_or_else(|| internal(sqlx::Error::RowNotFound))
+    }
+
+    /// The one column of the one row.
+    pub(crate) async fn value<T: Column + Send>(&mut self, sql: Sql) -> Result<T> {
+        self.one(sql, Row::first).await
+    }
+
+    /// The `LIKE` that ignores case.
+    pub(crate) fn ilike(&self) -> Sql {
+        match self {
+            Self::Sqlite(_) | Self::SqliteTx(_) => sql!("LIKE"),
+            Self::Postgres(_) | Self::PostgresTx(_) => sql!("ILIKE"),
+        }
+    }
+}
+
+/// A transaction. Dropping it without [`Tx::commit`] rolls it back.
+pub(crate) struct Tx(Db);
+
+impl Tx {
+    pub(crate) async fn commit(self) -> Result<()> {
+        match self.0 {
+            Db::SqliteTx(tx) => tx.commit().await.map_err(internal),
+            Db::PostgresTx(tx) => tx.commit().await.map_err(internal),
+            Db::Sqlite(_) | Db::Postgres(_) => unreachable!("a `Tx` holds a transaction"),
+        }
+    }
+
+    /// Runs a statement whose one placeholder, `:rows`, follows `VALUES`. There may be any number
+    /// of rows, or none.
+    pub(crate) async fn execute_rows(
+        &mut self,
+        statement: &'static str,
+        values: Vec<Vec<Param>>,
+    ) -> Result<()> {
+        // Runs of a power of two keep each statement within the limits on parameters, and the
+        // number of different statements small enough that they stay prepared.
+        let mut values = values.into_iter();
+        while let Some(power) = values.len().checked_ilog2() {
+            let run = rows(values.by_ref().take(1 << power.min(7)));
+            self.execute(Sql::fill(statement, &[("rows", run)])).await?;
+        }
+        Ok(())
+    }
+
+    /// Waits until no other transaction holds the lock of this name, then holds it to the end.
+    pub(crate) async fn lock(&mut self, name: &str) -> Result<()> {
+        self.execute(sql!(
+            "INSERT INTO locks (name) VALUES (:name) ON CONFLICT (name) DO UPDATE SET name = :name",
+            name
+        ))
+        .await
+        .map(drop)
+    }
+}
+
+impl Deref for Tx {
+    type Target = Db;
+
+    fn deref(&self) -> &Db {
+        &self.0
+    }
+}
+
+impl DerefMut for Tx {
+    fn deref_mut(&mut self) -> &mut Db {
+        &mut self.0
+    }
+}
+
+/// Logs a fault of ours, and gives the caller an error that leaks nothing.
+pub(crate) fn internal(cause: impl std::fmt::Display) -> Error {
+    tracing::error!("{cause}");
+    Error::Internal
+}

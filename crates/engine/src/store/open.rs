@@ -1,0 +1,154 @@
+//! Connecting and migrating.
+
+use std::fmt;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
+
+use katachi_api::{Error, Result};
+use sqlx::SqlSafeStr;
+use sqlx::error::BoxDynError;
+use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{ConnectOptions, Connection};
+use url::Url;
+
+use super::Store;
+
+/// The migrations of one engine, in order.
+macro_rules! migrations {
+    ($engine:literal) => {
+        migrations!($engine, ["1_archive", "2_runs"])
+    };
+    ($engine:literal, [$($name:literal),*]) => {
+        migrator(&[$(
+            ($name, include_str!(concat!("../../../../migrations/", $engine, "/", $name, ".sql")))
+        ),*])
+    };
+}
+
+/// Which database to use. It prints without its password.
+#[derive(Clone)]
+pub enum DatabaseUrl {
+    Sqlite(PathBuf),
+    Postgres(Url),
+}
+
+impl Store {
+    pub(crate) async fn open(url: &DatabaseUrl) -> Result<Self> {
+        let opened = match url {
+            DatabaseUrl::Sqlite(path) => open_sqlite(path).await,
+            DatabaseUrl::Postgres(url) => open_postgres(url).await,
+        };
+        opened.map_err(|cause| {
+            let reason = match cause.downcast_ref() {
+                Some(MigrateError::VersionMissing(_)) => {
+                    "a newer Katachi has used it; upgrade this one".to_owned()
+                }
+                _ => cause.to_string(),
+            };
+            Error::invalid(format!("cannot open {url}"), reason)
+        })
+    }
+}
+
+async fn open_sqlite(path: &Path) -> Result<Store, BoxDynError> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    // sqlx takes no lock for SQLite's migrations, and two processes may start together.
+    let first_start = File::create(path.with_added_extension("lock"))?;
+    let _first_start =
+        tokio::task::spawn_blocking(|| first_start.lock().map(|()| first_start)).await??;
+    create_private(path)?;
+
+    let options = SqliteConnectOptions::new()
+        .filename(path)
+        .busy_timeout(Duration::from_secs(60))
+        .row_buffer_size(512)
+        .disable_statement_logging();
+    let writing = options
+        .clone()
+        .page_size(16 * 1024)
+        .journal_mode(SqliteJournalMode::Wal)
+        // A commit that a power cut could undo would let us pay for the same work twice.
+        .synchronous(SqliteSynchronous::Full)
+        .pragma("cache_size", "-16000");
+    let pool = |size| {
+        SqlitePoolOptions::new()
+            .max_connections(size)
+            .acquire_timeout(Duration::from_secs(120))
+            .test_before_acquire(false)
+    };
+    let writer = pool(1).connect_with(writing).await?;
+    migrations!("sqlite").run(&writer).await?;
+    let readers = pool(8).connect_lazy_with(options.pragma("query_only", "true"));
+    Ok(Store::Sqlite { readers, writer })
+}
+
+/// The database holds unpublished text and password hashes, so a new one is its owner's alone.
+fn create_private(path: &Path) -> std::io::Result<()> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    // An existing file is not opened: closing it would drop this process's SQLite locks on it.
+    match options.write(true).create_new(true).open(path) {
+        Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => Err(error),
+        _ => Ok(()),
+    }
+}
+
+async fn open_postgres(url: &Url) -> Result<Store, BoxDynError> {
+    let options = PgConnectOptions::from_url(url)?
+        .disable_statement_logging()
+        // Tables grow a thousandfold in seconds, and a plan kept from before that would scan them.
+        .options([("plan_cache_mode", "force_custom_plan"), ("client_min_messages", "warning")]);
+    // A pool would retry a refused connection for a while, and then hide the reason.
+    options.connect().await?.close().await?;
+    let pool = PgPoolOptions::new().max_connections(12).connect_lazy_with(options);
+    migrations!("postgres").run(&pool).await?;
+    Ok(Store::Postgres(pool))
+}
+
+fn migrator(files: &[(&'static str, &'static str)]) -> Migrator {
+    let migrations = (1..).zip(files).map(|(version, &(name, sql))| {
+        Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
+    });
+    Migrator::with_migrations(migrations.collect())
+}
+
+impl FromStr for DatabaseUrl {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if let Some(rest) = text.strip_prefix("sqlite:") {
+            return match rest.strip_prefix("//").unwrap_or(rest).split('?').next() {
+                None | Some("" | ":memory:") => {
+                    Err("a SQLite database needs a file: sqlite://PATH")
+                }
+                Some(path) => Ok(Self::Sqlite(path.into())),
+            };
+        }
+        Url::parse(text)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "postgres" | "postgresql"))
+            .map(Self::Postgres)
+            .ok_or("expected sqlite://PATH or postgres://USER@HOST/DATABASE")
+    }
+}
+
+impl fmt::Display for DatabaseUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Sqlite(path) => write!(f, "sqlite://{}", path.display()),
+            Self::Postgres(url) => {
+                let mut shown = url.clone();
+                _ = shown.set_password(None);
+                shown.set_query(None);
+                shown.fmt(f)
+            }
+        }
+    }
+}
