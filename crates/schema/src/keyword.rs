@@ -136,6 +136,11 @@ pub(crate) fn allows_anything(schema: &Node) -> bool {
     !constrains(schema) && keywords(schema).all(|(_, keyword)| keyword.role != Role::Combinator)
 }
 
+/// Whether a schema is `false`, or `{"not": {}}` as Zod writes `undefined`.
+pub(crate) fn allows_nothing(schema: &Node) -> bool {
+    schema.is_false() || schema.get("not").is_some_and(allows_anything)
+}
+
 /// Whether a name needs no escaping anywhere, and can be a tool's parameter.
 pub(crate) fn is_plain_name(name: &str) -> bool {
     !name.is_empty()
@@ -149,7 +154,10 @@ pub(crate) fn reference(schema: &Node) -> Option<&Member> {
 /// The valid names under `type`.
 pub(crate) fn types(schema: &Node) -> impl Iterator<Item = &'static str> {
     let written = schema.get("type").map_or(&[][..], Node::one_or_many);
-    written.iter().filter_map(|name| TYPES.into_iter().find(|known| name.as_str() == Some(known)))
+    written
+        .iter()
+        .take(TYPES.len())
+        .filter_map(|name| TYPES.into_iter().find(|known| name.as_str() == Some(known)))
 }
 
 pub(crate) fn has_type(schema: &Node, name: &str) -> bool {

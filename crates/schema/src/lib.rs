@@ -38,8 +38,8 @@ pub use utf16::Utf16Offsets;
 pub const MAX_BYTES: usize = 1 << 20;
 /// How deeply objects and arrays may nest.
 pub const MAX_DEPTH: usize = 64;
-/// The longest key. Every pointer below a key repeats it.
-pub const MAX_KEY_BYTES: usize = 1024;
+/// How long the keys on the way to any value may be in all, since its pointer repeats them.
+pub const MAX_PATH_BYTES: usize = 1024;
 /// How many schemas there may be when each `$ref` counts as a copy of its target.
 pub const MAX_EXPANDED_NODES: usize = 50_000;
 /// How deeply schemas may nest when references are followed.

@@ -3,7 +3,7 @@
 use super::scanner::Scanner;
 use super::{Document, Kind, Member, Node, Object, Slip, SlipKind, quote};
 use crate::keyword::Keyword;
-use crate::{MAX_BYTES, MAX_DEPTH, MAX_KEY_BYTES};
+use crate::{MAX_BYTES, MAX_DEPTH, MAX_PATH_BYTES};
 
 impl Document {
     pub fn parse(source: &str) -> Self {
@@ -17,13 +17,20 @@ impl Document {
 /// Where the text passed a limit. It is the one mistake that ends the reading.
 struct OverLimit(usize);
 
+/// How far a value is from the root.
+#[derive(Clone, Copy, Default)]
+struct Depth {
+    levels: usize,
+    key_bytes: usize,
+}
+
 fn read(source: &str) -> Result<Document, OverLimit> {
     if source.len() > MAX_BYTES {
         return Err(OverLimit(0));
     }
     let mut scanner = Scanner::new(source);
     scanner.skip_preamble();
-    let root = value(&mut scanner, 0)?;
+    let root = value(&mut scanner, Depth::default())?;
     if scanner.peek().is_some() {
         scanner.slip(
             SlipKind::StrayText,
@@ -31,17 +38,23 @@ fn read(source: &str) -> Result<Document, OverLimit> {
             None,
         );
     }
-    Ok(Document { root, slips: scanner.slips })
+    let mut slips = scanner.slips;
+    // Past one stray quote, text and punctuation trade places, and a repair would do damage.
+    if slips.iter().any(|slip| slip.repair.is_none() && slip.kind != SlipKind::DuplicateKey) {
+        slips.iter_mut().for_each(|slip| slip.repair = None);
+    }
+    Ok(Document { root, slips })
 }
 
-fn value(scanner: &mut Scanner, depth: usize) -> Result<Node, OverLimit> {
+fn value(scanner: &mut Scanner, depth: Depth) -> Result<Node, OverLimit> {
     let before = scanner.position;
     let next = scanner.peek();
     let start = scanner.position;
+    let inner = Depth { levels: depth.levels + 1, ..depth };
     let kind = match next {
-        Some('{' | '[') if depth == MAX_DEPTH => return Err(OverLimit(start)),
-        Some('{') => Kind::Object(object(scanner, depth + 1)?),
-        Some('[') => Kind::Array(entries(scanner, ']', |scanner| value(scanner, depth + 1))?),
+        Some('{' | '[') if depth.levels == MAX_DEPTH => return Err(OverLimit(start)),
+        Some('{') => Kind::Object(object(scanner, inner)?),
+        Some('[') => Kind::Array(entries(scanner, ']', |scanner| value(scanner, inner))?),
         Some('"') => Kind::String(scanner.string()),
         None | Some('}' | ']' | ',') => {
             scanner.slip(SlipKind::ExpectedValue, before..before, None);
@@ -52,7 +65,7 @@ fn value(scanner: &mut Scanner, depth: usize) -> Result<Node, OverLimit> {
     Ok(Node { range: start..scanner.position, kind })
 }
 
-fn object(scanner: &mut Scanner, depth: usize) -> Result<Object, OverLimit> {
+fn object(scanner: &mut Scanner, depth: Depth) -> Result<Object, OverLimit> {
     let members = entries(scanner, '}', |scanner| member(scanner, depth))?;
     let mut by_key = Vec::from_iter(0..members.len());
     by_key.sort_by_key(|&index| &members[index].key);
@@ -64,12 +77,13 @@ fn object(scanner: &mut Scanner, depth: usize) -> Result<Object, OverLimit> {
     Ok(Object { members, by_key })
 }
 
-fn member(scanner: &mut Scanner, depth: usize) -> Result<Member, OverLimit> {
+fn member(scanner: &mut Scanner, depth: Depth) -> Result<Member, OverLimit> {
     let start = scanner.position;
     let quoted = scanner.peek() == Some('"');
     let key = if quoted { scanner.string() } else { scanner.word().to_owned() };
     let key_range = start..scanner.position;
-    if key.len() > MAX_KEY_BYTES {
+    let depth = Depth { key_bytes: depth.key_bytes + key.len(), ..depth };
+    if depth.key_bytes > MAX_PATH_BYTES {
         return Err(OverLimit(start));
     }
     let has_colon = scanner.eat(':');

@@ -29,8 +29,9 @@ impl<'a> Scanner<'a> {
         if self.peek().is_some_and(char::is_alphabetic)
             && let Some(length) = self.rest().find('{')
         {
+            let is_assignment = self.rest()[..length].trim_end().ends_with('=');
             let preamble = self.advance(length);
-            self.slip(SlipKind::StrayText, preamble, None);
+            self.slip(SlipKind::StrayText, preamble, is_assignment.then(String::new));
         }
     }
 
@@ -67,7 +68,10 @@ impl<'a> Scanner<'a> {
                 space if is_unusual_space(space) => (SlipKind::FullWidth, space.len_utf8(), " "),
                 next => return Some(as_json(next)),
             };
-            let skipped = self.advance(length);
+            let mut skipped = self.advance(length);
+            if kind == SlipKind::Comment {
+                skipped = self.with_its_space(skipped);
+            }
             self.slip(kind, skipped, Some(repair.to_owned()));
         }
     }
@@ -127,6 +131,14 @@ impl<'a> Scanner<'a> {
         content.unwrap_or_else(|| written.to_owned())
     }
 
+    /// Widens a comment by the space before it and, if it has a line to itself, by that line's end.
+    fn with_its_space(&self, comment: Range<usize>) -> Range<usize> {
+        let before = self.source[..comment.start].trim_end_matches([' ', '\t']);
+        let line_end = ["\r\n", "\n"].into_iter().find(|ending| self.rest().starts_with(ending));
+        let own_line_end = line_end.filter(|_| before.is_empty() || before.ends_with('\n'));
+        before.len()..comment.end + own_line_end.map_or(0, str::len)
+    }
+
     fn rest(&self) -> &'a str {
         &self.source[self.position..]
     }
@@ -155,6 +167,8 @@ fn closing_quote(opener: char, text: &str) -> Result<usize, usize> {
     let straight = find_quote(text, |it, _| it == opener);
     match straight {
         Ok(end) if ends_token(&text[end + 1..]) => straight,
+        // Stopping short of an escaped quote would have the rest of the line scanned again.
+        Ok(end) | Err(end) if text[..end].contains(opener) => straight,
         Ok(end) | Err(end) => {
             find_quote(&text[..end], |it, after| CURLY_QUOTES.contains(&it) && ends_token(after))
                 .or(straight)

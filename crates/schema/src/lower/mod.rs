@@ -70,14 +70,12 @@ impl<'a> Lowering<'a> {
                 schema.insert(container.key.clone(), used.into());
             }
         }
-        let Lowerer { checked, obstacles, alone, .. } = lowerer;
-        Self {
-            schema: schema.into(),
-            cost,
-            checked_afterwards: checked.into_values().collect(),
-            obstacles,
-            alone,
+        let schema = Value::from(schema);
+        if nesting(&schema) > MAX_DEPTH {
+            lowerer.obstruct(Obstacle::TooLarge, outline.root);
         }
+        let Lowerer { checked, obstacles, alone, .. } = lowerer;
+        Self { schema, cost, checked_afterwards: checked.into_values().collect(), obstacles, alone }
     }
 }
 
@@ -177,8 +175,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn inline(&mut self, schemas: &[&'a Node], inherited: &Inherited<'a>) -> Lowered<'a> {
-        // A level of schema takes up to two levels of JSON, and its keywords a few more.
-        if self.fuel == 0 || 2 * self.depth + 4 > MAX_DEPTH {
+        if self.fuel == 0 || self.depth == MAX_DEPTH {
             self.obstruct(Obstacle::TooLarge, self.outline.root);
             return Ok(Shape::default());
         }
@@ -191,7 +188,7 @@ impl<'a> Lowerer<'a> {
         if own.iter().any(|part| self.is_broken(part)) {
             return Ok(Shape::default());
         }
-        if let Some(part) = own.iter().find(|part| part.is_false()) {
+        if let Some(part) = own.iter().find(|part| keyword::allows_nothing(part)) {
             return Err(Never(part));
         }
 
@@ -299,6 +296,14 @@ impl<'a> Lowerer<'a> {
         if self.fuel == 0 {
             self.obstruct(Obstacle::TooLarge, self.outline.root);
         }
+    }
+}
+
+fn nesting(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(nesting).max().unwrap_or(0),
+        Value::Object(members) => 1 + members.values().map(nesting).max().unwrap_or(0),
+        _ => 0,
     }
 }
 

@@ -61,7 +61,7 @@ impl<'a> Lowerer<'a> {
             let lacks_it =
                 |part: &&&Node| !part.get("properties").is_some_and(|declared| declared.has(name));
             self.spend(closed.len());
-            let is_forbidden = schemas.iter().any(|schema| schema.is_false())
+            let is_forbidden = schemas.iter().any(|schema| keyword::allows_nothing(schema))
                 || (self.fuel > 0 && closed.iter().any(lacks_it));
             if is_forbidden && required.contains(name) {
                 return Err(Never(schemas[0]));

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::array::any_of;
 use super::{Lowerer, Never, Shape};
@@ -157,7 +157,7 @@ fn container_literal(value: &Node) -> Shape {
         let properties =
             value.members().iter().map(|it| (it.key.clone(), shape.adopt(literals(&[&it.value]))));
         let properties = Map::from_iter(properties);
-        let required = json!(Vec::from_iter(properties.keys()));
+        let required = Value::from_iter(properties.keys().cloned());
         shape.set("type", "object");
         shape.set("properties", properties);
         shape.set("required", required);

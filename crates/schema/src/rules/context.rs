@@ -61,7 +61,7 @@ impl<'a> Subset<'a> {
         self.lowering.obstacles.contains_key(&(node.id(), obstacle))
     }
 
-    /// Whether writing into this node what lowering adds to it leaves every reply's verdict as it is.
+    /// Whether what lowering adds to this node can be written into it without affecting another.
     pub fn stands_alone(&self, node: &Node) -> bool {
         self.lowering.alone.get(&node.id()) == Some(&true) && !self.has_hidden_uses
     }

@@ -98,17 +98,15 @@ impl<'a> Findings<'a> {
         title: Message,
     ) {
         let slips = document.slips.iter().filter(|slip| kinds.contains(&slip.kind));
-        let fix = Fix::safe(
-            title,
-            slips.filter_map(|slip| Some(Edit::replace(&slip.range, slip.repair.as_ref()?))),
-        );
-        if let Some(range) = fix.edits.first().map(|first| first.range.clone()) {
-            self.report(self.root.object_around(range.start), range, message, Some(fix));
-        }
+        let Some(first) = slips.clone().min_by_key(|slip| slip.range.start) else { return };
+        let edits: Option<Vec<_>> =
+            slips.map(|slip| Some(Edit::replace(&slip.range, slip.repair.as_ref()?))).collect();
+        let fix = edits.map(|edits| Fix::safe(title, edits));
+        self.report(self.root.object_around(first.range.start), first.range.clone(), message, fix);
     }
 }
 
-/// What to underline for a whole node: a short one in full, or else its `type` or first key.
+/// What to underline for a whole node: its `type`, or else its first key.
 pub(super) fn head(node: &Node) -> Range<usize> {
     let first_key = || node.members().first().map(|member| member.key_range.clone());
     node.member("type").map(Member::range).or_else(first_key).unwrap_or(node.range.clone())

@@ -8,10 +8,10 @@ pub(super) const RULE: Rule = Rule {
     title: Text { en: "Too large once lowered", ja: "変換後に大きくなりすぎる" },
     explanation: Text {
         en: "Lowering copies what stands beside a union into each branch, and writes out the \
-             references that it cannot keep. It stops at about 1 MiB or 30 levels of schemas. \
+             references that it cannot keep. It stops at about 1 MiB or 64 levels of nesting. \
              This limit is Katachi's own.",
         ja: "変換では、ユニオンの隣にあるキーワードを各分岐にコピーし、残せない参照を展開します。\
-             およそ 1 MiB、またはスキーマの入れ子 30 段で打ち切ります。Katachi 自身の制限です。",
+             およそ 1 MiB、または入れ子 64 段で打ち切ります。Katachi 自身の制限です。",
     },
     before: r#"{"type": "string", "allOf": [
   {"anyOf": [{"minLength": 1}, {"minLength": 2}, {"minLength": 3}, {"minLength": 4}]},

@@ -34,6 +34,7 @@ mod open_object;
 mod python_literal;
 mod reasoning_field;
 mod recursive_ref;
+mod ref_siblings;
 mod reference_blow_up;
 mod root_not_object;
 mod string_length;
@@ -105,6 +106,7 @@ pub fn rules() -> &'static [Rule] {
         hollow_list::RULE,
         empty_object::RULE,
         nullable_keyword::RULE,
+        ref_siblings::RULE,
         unknown_keyword::RULE,
         unused_definition::RULE,
         reasoning_field::RULE,

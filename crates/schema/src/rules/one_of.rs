@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 
 use super::prelude::*;
+use crate::MAX_FINDINGS_PER_RULE;
 pub(super) const RULE: Rule = Rule {
     name: "one-of",
     severity: Severity::Lowered,
@@ -21,8 +22,8 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check(schema: &Subset, findings: &mut Findings) {
-    for node in schema.nodes() {
-        let Some(union) = node.member("oneOf") else { continue };
+    let unions = schema.nodes().filter_map(|node| Some((node, node.member("oneOf")?)));
+    for (node, union) in unions.take(MAX_FINDINGS_PER_RULE) {
         let message = message!(
             "Bedrock refuses `oneOf`. Lowering rewrites it, and it is checked on the reply.",
             "Bedrock は `oneOf` を受け付けません。変換時に書き換え、応答で検証します。",
