@@ -106,7 +106,8 @@ impl<'a> Scanner<'a> {
     pub fn key_is_next(&mut self) -> bool {
         self.peek();
         let Some(text) = self.rest().strip_prefix('"') else { return false };
-        find_quote(text, |it, _| it == '"').is_ok_and(|end| text[end + 1..].starts_with(':'))
+        text.split_once('"')
+            .is_some_and(|(key, after)| after.starts_with(':') && !key.ends_with('\\'))
     }
 
     /// Takes a string in any kind of quotes. One that is left open ends with its line.
@@ -164,7 +165,13 @@ fn closing_quote(opener: char, text: &str) -> Result<usize, usize> {
     if !opener.is_ascii() {
         return find_quote(text, |it, after| as_json(it) == '"' && ends_token(after));
     }
-    let straight = find_quote(text, |it, _| it == opener);
+    // Nearly every string is free of escapes, and needs no decoding to find its end.
+    let plain =
+        text.bytes().position(|byte| byte == opener as u8 || matches!(byte, b'\\' | b'\r' | b'\n'));
+    let straight = match plain {
+        Some(end) if text[end..].starts_with(opener) => Ok(end),
+        _ => find_quote(text, |it, _| it == opener),
+    };
     match straight {
         Ok(end) if ends_token(&text[end + 1..]) => straight,
         // Stopping short of an escaped quote would have the rest of the line scanned again.

@@ -25,8 +25,12 @@ impl Lowerer<'_> {
         let applies = |subject| {
             types.contains(&subject) || (subject == "number" && types.contains(&"integer"))
         };
-        let is_listed = |part: &&Node| part.has("enum") || part.has("const");
-        let range_became_enum = shape.schema.contains_key("enum") && !parts.iter().any(is_listed);
+        let is_listed = parts.iter().any(|part| part.has("enum") || part.has("const"));
+        let is_small_range = !is_listed && shape.schema.contains_key("enum");
+        // Numbers out of range are left off the list that Bedrock chooses from.
+        let is_enforced = |key: &str| {
+            BOUNDS.contains(&key) && (is_small_range || (is_listed && key != "multipleOf"))
+        };
         for part in parts {
             for (member, keyword) in keywords(part) {
                 if keyword.role != Role::Checked
@@ -38,7 +42,7 @@ impl Lowerer<'_> {
                 if member.value.as_f64().is_none_or(|bound| bound.abs() != MAX_SAFE_INTEGER) {
                     shape.hint(part, member);
                 }
-                if !(range_became_enum && BOUNDS.contains(&member.key.as_str())) {
+                if !is_enforced(&member.key) {
                     self.check_afterwards(part, member);
                 }
             }

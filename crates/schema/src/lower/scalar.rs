@@ -1,6 +1,7 @@
 //! Types, listed values, strings and small ranges of integers.
 
 use std::collections::HashSet;
+use std::ops::RangeInclusive;
 
 use serde_json::{Map, Value};
 
@@ -35,6 +36,8 @@ impl<'a> Lowerer<'a> {
         values.retain(|value| {
             types.is_none_or(|types| types.iter().any(|name| is_of_type(value, name)))
         });
+        let range = allowed_range(parts);
+        values.retain(|value| value.as_f64().is_none_or(|number| range.contains(&number)));
         if values.is_empty() {
             return Err(Never(at));
         }
@@ -101,26 +104,34 @@ pub(super) fn common_types(parts: &[&Node]) -> Option<Vec<&'static str>> {
     })
 }
 
-/// Every integer that the parts' bounds allow, if there are some and they are few.
-pub(crate) fn small_range(parts: &[&Node]) -> Option<Vec<i64>> {
+/// The numbers that the parts' minimums and maximums allow.
+fn allowed_range(parts: &[&Node]) -> RangeInclusive<f64> {
     let (mut low, mut high) = (f64::MIN, f64::MAX);
-    let mut steps = Vec::new();
     for part in parts {
         for member in part.members_among(&keyword::BOUNDS) {
-            let Some(bound) = member.value.as_f64() else { continue };
-            match keyword::current_name(part, &member.key) {
-                "minimum" => low = low.max(bound.ceil()),
-                "maximum" => high = high.min(bound.floor()),
-                "exclusiveMinimum" => low = low.max(bound.floor() + 1.0),
-                "exclusiveMaximum" => high = high.min(bound.ceil() - 1.0),
-                _ if bound >= 1.0 && bound.fract() == 0.0 => steps.push(bound as i64),
-                _ => return None,
+            match (keyword::current_name(part, &member.key), member.value.as_f64()) {
+                ("minimum", Some(bound)) => low = low.max(bound),
+                ("maximum", Some(bound)) => high = high.min(bound),
+                ("exclusiveMinimum", Some(bound)) => low = low.max(bound.next_up()),
+                ("exclusiveMaximum", Some(bound)) => high = high.min(bound.next_down()),
+                _ => {}
             }
         }
     }
+    low..=high
+}
+
+/// Every integer that the parts' bounds allow, if there are some and they are few.
+pub(crate) fn small_range(parts: &[&Node]) -> Option<Vec<i64>> {
+    let range = allowed_range(parts);
+    let (low, high) = (range.start().ceil(), range.end().floor());
     if high - low >= MAX_SMALL_RANGE || low.abs() > f64::from(i32::MAX) {
         return None;
     }
+    let steps = parts.iter().filter_map(|part| part.get("multipleOf")?.as_f64());
+    let steps: Vec<_> = steps
+        .map(|step| (step >= 1.0 && step.fract() == 0.0).then_some(step as i64))
+        .collect::<Option<_>>()?;
     let values =
         (low as i64..=high as i64).filter(|value| steps.iter().all(|step| value % step == 0));
     Some(Vec::from_iter(values)).filter(|values| !values.is_empty())

@@ -75,6 +75,10 @@ fn what_bedrock_enforces_stays_and_the_rest_is_hinted() {
 
 #[test]
 fn a_small_range_of_integers_becomes_an_enum() {
+    check(
+        json!({"enum": [0, 0.5, 1], "exclusiveMinimum": 0}),
+        json!({"enum": [0.5, 1], "description": "(exclusiveMinimum: 0)"}),
+    );
     let stepped = json!({"type": "integer", "exclusiveMinimum": 0, "maximum": 20, "multipleOf": 5});
     let hint = "(exclusiveMinimum: 0, maximum: 20, multipleOf: 5)";
     check(

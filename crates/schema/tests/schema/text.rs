@@ -33,6 +33,13 @@ fn comments_trailing_commas_and_fences_are_read_past() {
 }
 
 #[test]
+fn valid_json_is_read_as_any_parser_would() {
+    let source =
+        r#"{"description": "a\": “b”, // c # d \ud83d\ude00\\", "default": [-0.5e1, "'", {}]}"#;
+    assert_eq!(katachi_schema::parse(source), Ok(serde_json::from_str(source).unwrap()));
+}
+
+#[test]
 fn python_is_named() {
     let source = r#"{'type': 'object', 'properties': {'題': {'enum': ['“a”, b', 'it\'s', None]}}, 'additionalProperties': False}"#;
     check(source, "python-literal");
