@@ -25,7 +25,10 @@ pub(super) const RULE: Rule = Rule {
              50,000 個または 200 段を超えると受け付けません。Katachi 自身の制限で、\
              どの出力モードにも適用されます。",
     },
-    before: doubling_chain!("a" "b", "b" "c", "c" "d", "d" "e", "e" "f", "f" "g", "g" "h", "h" "i", "i" "j", "j" "k", "k" "l", "l" "m", "m" "n", "n" "z"),
+    before: doubling_chain!(
+        "a" "b", "b" "c", "c" "d", "d" "e", "e" "f", "f" "g", "g" "h",
+        "h" "i", "i" "j", "j" "k", "k" "l", "l" "m", "m" "n", "n" "z"
+    ),
     after: r##"{"$ref": "#/$defs/Tag", "$defs": {"Tag": {"type": "string"}}}"##,
     check: Check::Schema(check),
 };

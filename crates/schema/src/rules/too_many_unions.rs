@@ -39,7 +39,7 @@ fn check(schema: &Subset, findings: &mut Findings) {
     let Budget { used, limit } = schema.lowering.cost.budgets().unions;
     if used > limit {
         let message = message!(
-            "{used} values are unions or nullable, and Bedrock allows {limit}. Give some one type, or split the task.",
+            "{used} values are unions or nullable, and Bedrock allows {limit}. Narrow their types, or split the task.",
             "ユニオン型や null を許す値が {used} 個あり、Bedrock の上限 {limit} 個を超えています。型を一つに絞るか、タスクを分けてください。",
         );
         findings.report_on_whole(schema, message);
