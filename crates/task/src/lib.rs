@@ -1,1 +1,38 @@
-//! Templates, request dialects, judging and prices.
+//! Templates, request dialects, judging and prices. Nothing here does I/O.
+//!
+//! A [`Task`] is compiled once per version. It then renders an article into a [`Prompt`], builds
+//! the [`Request`] for it, and gives its [`Judgement`] of the reply, the same way on every route.
+
+/// A message in English and Japanese, each written as for `format!` with captured arguments.
+macro_rules! message {
+    ($en:literal, $ja:literal $(,)?) => {
+        katachi_schema::Message { en: format!($en), ja: format!($ja) }
+    };
+}
+
+mod judge;
+mod models;
+mod outline;
+mod planner;
+mod price;
+mod problem;
+mod request;
+mod schema;
+mod sentence;
+mod settings;
+mod starters;
+mod stream;
+mod task;
+mod template;
+mod tokens;
+
+pub use self::judge::{Judgement, Usable};
+pub use self::models::{ModelRef, default_models, local_model, validate_model};
+pub use self::planner::{Workload, plan_routes, recommend};
+pub use self::price::PricedModel;
+pub use self::request::{Adjustment, Request};
+pub use self::starters::starters;
+pub use self::stream::StreamedReply;
+pub use self::task::Task;
+pub use self::template::Prompt;
+pub use self::tokens::estimate_tokens;

@@ -1,0 +1,185 @@
+//! `system.md` and `user.md`: compiled once, rendered for every article.
+
+mod context;
+mod errors;
+mod references;
+mod uses;
+
+use std::collections::BTreeSet;
+use std::io;
+use std::sync::Arc;
+
+use katachi_api::{Article, TaskProblem, TaskSource};
+use minijinja::syntax::SyntaxConfig;
+use minijinja::{AutoEscape, Environment, ErrorKind, UndefinedBehavior, Value};
+use serde_json::Map;
+
+use self::uses::Uses;
+use crate::problem::Problems;
+use crate::sentence::excerpt;
+
+const SYSTEM: &str = "system.md";
+const USER: &str = "user.md";
+/// Stands for every field of the article.
+const ALL_FIELDS: &str = "*";
+
+/// One fuel buys an instruction or 64 bytes of data, so this bounds both time and memory.
+const FUEL: u64 = 400_000;
+const RECURSION_LIMIT: usize = 40;
+const MAX_RENDERED_MEGABYTES: usize = 8;
+
+/// What one article says to the model.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Prompt {
+    /// Shared between articles where it is the same for all.
+    pub system: Arc<str>,
+    pub user: String,
+}
+
+#[derive(Debug)]
+pub(crate) struct Templates {
+    environment: Environment<'static>,
+    /// The paragraph that the output mode adds to the system prompt.
+    closing: Option<String>,
+    fixed_system: Option<Arc<str>>,
+    pub reads: BTreeSet<String>,
+    pub other_tasks: BTreeSet<String>,
+}
+
+impl Templates {
+    pub fn compile(
+        source: &TaskSource,
+        closing: Option<String>,
+        problems: &mut Problems,
+    ) -> Option<Self> {
+        let mut environment = environment();
+        let before = problems.count();
+        environment.add_global("references", references::load(&source.references, problems));
+        let references_loaded = problems.count() == before;
+        let [system, user] =
+            [(SYSTEM, &source.system), (USER, &source.user)].map(|(file, text)| {
+                let uses = Uses::add_template(&mut environment, file, text, source, problems)?;
+                // A reference that failed to load would only fail the trial a second time.
+                if references_loaded && let Err(problem) = try_out(&environment, file, &uses) {
+                    problems.push(problem);
+                }
+                Some(uses)
+            });
+        let (system, user) = (system?, user?);
+        if !system.varies() && !user.varies() {
+            problems.add(USER, None, message!(
+                "no template reads the article, so every article would get the same answer; add `{{{{ article.body }}}}`",
+                "どのテンプレートも記事を参照していないため、すべての記事で同じ応答になります。`{{{{ article.body }}}}` を追加してください",
+            ));
+        } else if source.user.trim().is_empty() {
+            problems.push(errors::empty_user_message());
+        }
+        if problems.count() > before {
+            return None;
+        }
+        let mut reads = &system.fields | &user.fields;
+        if reads.contains(ALL_FIELDS) {
+            reads.retain(|field| field == ALL_FIELDS);
+        }
+        let other_tasks = &system.tasks | &user.tasks;
+        let mut templates = Self { environment, closing, fixed_system: None, reads, other_tasks };
+        if !system.varies() {
+            let rendered = templates.render_system(Value::UNDEFINED);
+            templates.fixed_system = Some(rendered.map_err(|problem| problems.push(problem)).ok()?);
+        }
+        Some(templates)
+    }
+
+    /// The system prompt, if it reads neither the article nor its outputs.
+    pub fn fixed_system(&self) -> Option<&Arc<str>> {
+        self.fixed_system.as_ref()
+    }
+
+    pub fn render(
+        &self,
+        article: &Article,
+        outputs: &Map<String, serde_json::Value>,
+    ) -> Result<Prompt, TaskProblem> {
+        let context = context::of_article(article, &self.reads, outputs);
+        let system = match &self.fixed_system {
+            Some(system) => system.clone(),
+            None => self.render_system(context.clone())?,
+        };
+        let user = self.render_file(USER, context)?;
+        if user.trim().is_empty() {
+            return Err(errors::empty_user_message());
+        }
+        Ok(Prompt { system, user })
+    }
+
+    fn render_system(&self, context: Value) -> Result<Arc<str>, TaskProblem> {
+        let rendered = self.render_file(SYSTEM, context)?;
+        Ok(match (rendered.trim(), self.closing.as_deref()) {
+            (text, None) | ("", Some(text)) => text.into(),
+            (text, Some(closing)) => format!("{text}\n\n{closing}").into(),
+        })
+    }
+
+    fn render_file(&self, file: &str, context: Value) -> Result<String, TaskProblem> {
+        render(&self.environment, file, context).map_err(|error| errors::explain(file, &error))
+    }
+}
+
+fn environment() -> Environment<'static> {
+    let mut environment = Environment::new();
+    // A line that holds only a tag leaves no blank line in the prompt.
+    let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
+    environment.set_syntax(syntax.expect("the default delimiters are valid"));
+    environment.set_auto_escape_callback(|_| AutoEscape::None);
+    environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+    environment.set_fuel(Some(FUEL));
+    environment.set_recursion_limit(RECURSION_LIMIT);
+    // Release builds too should say which expression failed.
+    environment.set_debug(true);
+    // A namespace lets a loop nest a value in itself until dropping it overflows the stack.
+    environment.remove_global("namespace");
+    // It would print the whole context, so reading the article without naming it.
+    environment.remove_global("debug");
+    for name in ["excerpt", "truncate"] {
+        environment.add_filter(name, |text: Arc<str>, most: usize| excerpt(&text, most).to_owned());
+    }
+    environment
+}
+
+/// Renders a sample article, to find now what would otherwise fail on every item.
+fn try_out(environment: &Environment, file: &str, uses: &Uses) -> Result<(), TaskProblem> {
+    let (context, guessed) = context::sample(&uses.fields, &uses.tasks);
+    match render(environment, file, context) {
+        // The sample cannot know the types of other fields and outputs.
+        Err(error) if guessed && errors::may_depend_on_types(&error) => Ok(()),
+        rendered => rendered.map(drop).map_err(|error| errors::explain(file, &error)),
+    }
+}
+
+fn render(
+    environment: &Environment,
+    file: &str,
+    context: Value,
+) -> Result<String, minijinja::Error> {
+    let mut output = Capped(Vec::new());
+    environment.get_template(file)?.render_captured_to(context, &mut output)?;
+    String::from_utf8(output.0).map_err(|_| ErrorKind::WriteFailure.into())
+}
+
+/// A buffer that refuses to grow past the limit on a rendered template.
+struct Capped(Vec<u8>);
+
+impl io::Write for Capped {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() + bytes.len() > MAX_RENDERED_MEGABYTES << 20 {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        // With room for the closing lines, a long body is not copied again to make space for them.
+        self.0.reserve(bytes.len() + 256 * usize::from(bytes.len() > 256));
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
