@@ -1,0 +1,145 @@
+//! Believable text about one article. Each field carries on where the last one stopped.
+
+use std::ops::RangeInclusive;
+
+use rand::RngExt;
+
+use super::article::{self, Article, Language};
+use super::templates::{CONTENT, LEADS, PHRASES, Pair, TOPIC, VERDICTS};
+use crate::dice::Dice;
+use crate::tokens::first_characters;
+
+const TITLE_CHARACTERS: usize = 60;
+
+pub struct Prose<'a> {
+    /// Taken by the first field that is written.
+    title: Option<&'a str>,
+    language: Language,
+    sentences: std::vec::IntoIter<String>,
+    terms: Vec<String>,
+    /// How many templates each language has used, from a seeded start.
+    used: [usize; 2],
+    phrases_used: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Phrase,
+    Summary,
+    Detail,
+    Verdict,
+}
+
+impl Purpose {
+    pub fn of(field: &str) -> Self {
+        let mentions = |words: &[&str]| words.iter().any(|word| field.contains(word));
+        if mentions(&[
+            "reason",
+            "comment",
+            "feedback",
+            "rationale",
+            "strength",
+            "weakness",
+            "improve",
+            "理由",
+        ]) {
+            Self::Verdict
+        } else if mentions(&["detail", "body", "description", "explanation", "overview", "詳細"])
+        {
+            Self::Detail
+        } else if mentions(&[
+            "title", "headline", "name", "label", "keyword", "tag", "topic", "categor", "term",
+            "名",
+        ]) {
+            Self::Phrase
+        } else {
+            Self::Summary
+        }
+    }
+}
+
+impl<'a> Prose<'a> {
+    pub fn new(article: &Article<'a>, dice: &mut Dice) -> Self {
+        let paragraphs = article.paragraphs();
+        let language = Language::of(&(paragraphs.concat() + article.title));
+        Self {
+            title: Some(first_characters(article.title, TITLE_CHARACTERS))
+                .filter(|title| !title.is_empty()),
+            language,
+            sentences: article::sentences(&paragraphs, language).into_iter(),
+            terms: article::key_terms(article.title, &paragraphs),
+            used: [dice.random_range(0..CONTENT.len() * VERDICTS.len()); 2],
+            phrases_used: 0,
+        }
+    }
+
+    pub fn article_language(&self) -> Language {
+        self.language
+    }
+
+    /// Text whose number of characters is within `length`, in whole sentences where they fit.
+    pub fn write(
+        &mut self,
+        language: Language,
+        purpose: Purpose,
+        length: RangeInclusive<usize>,
+    ) -> String {
+        let (shortest, longest) = length.into_inner();
+        let mut text = match (self.title.take(), purpose) {
+            (Some(title), Purpose::Phrase) => title.to_owned(),
+            (Some(title), _) => Some(fill(LEADS, self.used[language as usize], language, title))
+                .filter(|lead| lead.chars().count() <= longest)
+                .unwrap_or_else(|| title.to_owned()),
+            (None, Purpose::Phrase) => self.phrase(language),
+            (None, _) => self.sentence(language, purpose, longest),
+        };
+        let wanted = match purpose {
+            Purpose::Phrase | Purpose::Verdict => 1,
+            Purpose::Summary => 2,
+            Purpose::Detail => 5,
+        };
+        let gap = if language == Language::English { " " } else { "" };
+        let mut characters = text.chars().count();
+        for written in 1.. {
+            if written >= wanted && characters >= shortest {
+                break;
+            }
+            let sentence =
+                self.sentence(language, purpose, longest.saturating_sub(characters + gap.len()));
+            let longer = characters + gap.len() + sentence.chars().count();
+            if longer > longest && characters >= shortest {
+                break;
+            }
+            text.extend([gap, &sentence]);
+            characters = longer;
+        }
+        text.truncate(first_characters(&text, longest).len());
+        text
+    }
+
+    /// The article's next sentence if it suits and has at most `room` characters, else a template.
+    fn sentence(&mut self, language: Language, purpose: Purpose, room: usize) -> String {
+        let fits =
+            self.sentences.as_slice().first().is_some_and(|next| next.chars().count() <= room);
+        if fits && language == self.language && purpose != Purpose::Verdict {
+            return self.sentences.next().unwrap_or_default();
+        }
+        self.used[language as usize] += 1;
+        let turn = self.used[language as usize];
+        let term = self
+            .terms
+            .get(turn % self.terms.len().max(2))
+            .map_or(TOPIC[language as usize], String::as_str);
+        fill(if purpose == Purpose::Verdict { VERDICTS } else { CONTENT }, turn, language, term)
+    }
+
+    fn phrase(&mut self, language: Language) -> String {
+        let turn = self.phrases_used;
+        self.phrases_used += 1;
+        self.terms.get(turn).cloned().unwrap_or_else(|| fill(PHRASES, turn, language, ""))
+    }
+}
+
+fn fill(templates: &[Pair], turn: usize, language: Language, subject: &str) -> String {
+    templates[turn % templates.len()][language as usize].replacen("{}", subject, 1)
+}
