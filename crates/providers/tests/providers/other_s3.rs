@@ -21,15 +21,17 @@ pub fn s3_client(endpoint: &str) -> Client {
 }
 
 /// Uploads a small and a multipart file, reads them back as output, and removes one job's files.
-pub async fn check_transfers(endpoint: &str) {
+/// Returns the uploads' entity tags.
+pub async fn check_transfers(endpoint: &str) -> Vec<String> {
+    let mut e_tags = Vec::new();
     let (providers, s3) = (Providers::new(settings(endpoint)), s3_client(endpoint));
-    for (name, count, in_parts) in [("job", 2_600, true), ("job-2", 3, false)] {
+    for (name, count) in [("job", 1_800), ("job-2", 3)] {
         let (text, records) = numbered(count, 10_000);
         providers.upload(name, file_of(text.as_bytes())).await.unwrap();
 
         let input = format!("batches/{name}/input/records.jsonl");
         let object = s3.get_object().bucket(BUCKET).key(input).send().await.unwrap();
-        assert_eq!(object.e_tag().unwrap().ends_with("-4\""), in_parts, "{:?}", object.e_tag());
+        e_tags.extend(object.e_tag.clone());
         let stored = object.body.collect().await.unwrap().into_bytes();
         assert!(stored == text);
 
@@ -55,6 +57,7 @@ pub async fn check_transfers(endpoint: &str) {
         ]
     );
     providers.remove_files("job-2").await.unwrap();
+    e_tags
 }
 
 #[tokio::test]
@@ -63,5 +66,7 @@ async fn transfers_work_on_another_server() {
         return eprintln!("skipped: KATACHI_TEST_S3_ENDPOINT is not set");
     };
     s3_client(&endpoint).create_bucket().bucket(BUCKET).send().await.unwrap();
-    check_transfers(&endpoint).await;
+    let e_tags = check_transfers(&endpoint).await;
+    // The tag of a multipart object ends in its number of parts.
+    assert!(e_tags[0].ends_with("-3\"") && !e_tags[1].contains('-'), "{e_tags:?}");
 }
