@@ -3,6 +3,7 @@
 //! The pages, the REST API and the CLI are thin callers of these operations. Each takes the
 //! [`Actor`](katachi_api::Actor) on whose behalf it runs, and checks its permission first.
 
+mod accounts;
 mod articles;
 mod audit;
 mod clock;
@@ -24,6 +25,7 @@ use katachi_api::Result;
 use katachi_providers::Providers;
 use tokio::sync::watch;
 
+pub use self::accounts::{Credential, Session};
 pub use self::articles::Import;
 pub use self::clock::Clock;
 pub use self::store::DatabaseUrl;

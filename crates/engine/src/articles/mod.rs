@@ -115,12 +115,12 @@ pub(crate) fn tagged(tag: &str) -> Sql {
 }
 
 /// Makes spellings equal that differ only in case or width.
-fn fold(text: &str) -> String {
+pub(crate) fn fold(text: &str) -> String {
     text.nfkc().flat_map(char::to_lowercase).collect()
 }
 
 /// A `LIKE` pattern in which every character of `text` stands for itself.
-fn containing(text: &str) -> String {
+pub(crate) fn containing(text: &str) -> String {
     const MAX_CHARACTERS: usize = 1000;
     let text: String = text.chars().take(MAX_CHARACTERS).collect();
     format!("%{}%", text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_"))

@@ -20,7 +20,7 @@ use super::Store;
 /// The migrations of one engine, in order.
 macro_rules! migrations {
     ($engine:literal) => {
-        migrations!($engine, ["1_archive", "2_runs"])
+        migrations!($engine, ["1_archive", "2_runs", "3_accounts"])
     };
     ($engine:literal, [$($name:literal),*]) => {
         migrator(&[$(

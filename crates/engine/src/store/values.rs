@@ -2,7 +2,7 @@
 
 use katachi_api::{
     AttemptId, AuditAction, Cause, ItemId, ItemState, JobId, JobStage, Money, OutputId, Role,
-    Route, RunId, RunState, Timestamp, UserId,
+    Route, RunId, RunState, Timestamp, TokenId, UserId,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -58,7 +58,7 @@ stored!(blake3::Hash as Bytes(Vec<u8>), |hash| hash.as_slice().into(), |raw| Sel
     &raw
 )?);
 stored_counts!(u32, u64, usize);
-stored_ids!(AttemptId, ItemId, JobId, OutputId, RunId, UserId);
+stored_ids!(AttemptId, ItemId, JobId, OutputId, RunId, TokenId, UserId);
 stored_words!(AuditAction, Cause, ItemState, JobStage, Role, Route, RunState);
 
 /// PostgreSQL refuses a NUL in text, and both databases should hold the same.
