@@ -23,6 +23,12 @@ impl Engine {
         Ok(page(runs.into_iter().map(|row| ([row.run.0], row)).collect(), paging))
     }
 
+    /// Oldest first.
+    pub async fn unfinished_runs(&self, actor: &Actor) -> Result<Vec<RunRow>> {
+        actor.require(Permission::Read)?;
+        select_runs(&mut self.store.read(), sql!("r.ended_at IS NULL ORDER BY r.id")).await
+    }
+
     pub async fn run(&self, actor: &Actor, id: RunId) -> Result<RunView> {
         actor.require(Permission::Read)?;
         let mut db = self.store.read();
