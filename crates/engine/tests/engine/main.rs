@@ -1,0 +1,13 @@
+//! The engine against a real database and the sandbox. The database is SQLite, or PostgreSQL when
+//! `KATACHI_TEST_POSTGRES_URL` names a server on which the tests may create databases.
+
+mod articles;
+mod batch;
+mod calls;
+mod caps;
+mod crashes;
+mod plans;
+mod publishing;
+mod steering;
+mod tasks;
+mod world;
