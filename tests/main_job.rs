@@ -16,13 +16,22 @@ async fn the_corpus_goes_through_a_batch_and_each_output_is_its_own_articles() {
     for (number, article) in articles.iter_mut().enumerate() {
         article["title"] = format!("KZ{number:06} {}", article["title"].as_str().unwrap()).into();
     }
-    katachi.write("marked.jsonl", articles.iter().map(|article| format!("{article}\n")).collect::<String>());
+    katachi.write(
+        "marked.jsonl",
+        articles.iter().map(|article| format!("{article}\n")).collect::<String>(),
+    );
     assert_eq!(katachi.json("import marked.jsonl").await["added"], 3000);
 
     let run = katachi.json("run summary --yes").await;
-    assert_eq!([&run["route"], &run["total"], &run["usable"], &run["failed"]], [&json!("batch"), &json!(3000), &json!(3000), &json!(0)]);
+    assert_eq!(
+        [&run["route"], &run["total"], &run["usable"], &run["failed"]],
+        [&json!("batch"), &json!(3000), &json!(3000), &json!(0)]
+    );
 
-    let marks: HashMap<_, _> = articles.iter().map(|a| (a["id"].as_str().unwrap(), &a["title"].as_str().unwrap()[..8])).collect();
+    let marks: HashMap<_, _> = articles
+        .iter()
+        .map(|a| (a["id"].as_str().unwrap(), &a["title"].as_str().unwrap()[..8]))
+        .collect();
     let lines = katachi.json_lines("export summary --run latest").await;
     assert_eq!(lines.len(), 3000);
     for line in &lines {
@@ -39,9 +48,14 @@ async fn a_small_run_goes_on_demand_through_the_sandbox_command_and_is_published
     let sandbox = Server::start(&mut katachi.command("sandbox --fault hollow=1")).await;
     katachi.import_articles(5).await;
 
-    let ran = run(katachi.command("run summary --yes --json").env("AWS_ENDPOINT_URL", &sandbox.url)).await;
+    let ran =
+        run(katachi.command("run summary --yes --json").env("AWS_ENDPOINT_URL", &sandbox.url))
+            .await;
     let run: serde_json::Value = serde_json::from_str(&ran.stdout).expect(&ran.stderr);
-    assert_eq!([&run["route"], &run["usable"], &run["failures"][0]["cause"]], [&json!("on-demand"), &json!(5), &json!("hollow")]);
+    assert_eq!(
+        [&run["route"], &run["usable"], &run["failures"][0]["cause"]],
+        [&json!("on-demand"), &json!(5), &json!("hollow")]
+    );
 
     assert_eq!(katachi.ok("export summary").await, "");
     let published = katachi.json("publish 1 --yes").await["published"].as_u64().unwrap();
@@ -55,7 +69,9 @@ async fn a_small_run_goes_on_demand_through_the_sandbox_command_and_is_published
 async fn a_malformed_line_is_named_and_the_rest_is_imported() {
     let katachi = Katachi::new().await;
     katachi.write("some.jsonl", format!("{}\n{{oops\n{}\n", article(1), article(2)));
-    assert!(katachi.error("import some.jsonl").await.contains("some.jsonl, line 2: not valid JSON"));
+    assert!(
+        katachi.error("import some.jsonl").await.contains("some.jsonl, line 2: not valid JSON")
+    );
     assert_eq!(katachi.json("plan summary").await["items"], 2);
     assert!(katachi.error("import some.jsonl missing.jsonl").await.contains("missing.jsonl"));
 }
@@ -78,7 +94,11 @@ async fn an_unreachable_endpoint_is_named_and_the_articles_stay_due() {
     let endpoint = format!("http://{}", closed.local_addr().unwrap());
 
     let ran = run(katachi.command("run summary --yes").env("AWS_ENDPOINT_URL", &endpoint)).await;
-    assert!(!ran.success && ran.stderr.contains(&format!("cannot reach {endpoint}")), "{}", ran.stderr);
+    assert!(
+        !ran.success && ran.stderr.contains(&format!("cannot reach {endpoint}")),
+        "{}",
+        ran.stderr
+    );
     assert_eq!(katachi.json("run summary --yes").await["usable"], 3);
 }
 

@@ -31,7 +31,9 @@ async fn no_fault_or_kill_loses_an_item_or_pays_for_one_twice() {
     let max_records = format!("max_records = {}", (items / 30).max(200));
     katachi.write("model.toml", model.replace("max_records = 100000", &max_records));
     katachi.ok("model set model.toml").await;
-    katachi.ok(&format!("run summary --sample {} --route on-demand --detach --yes", items / 5)).await;
+    katachi
+        .ok(&format!("run summary --sample {} --route on-demand --detach --yes", items / 5))
+        .await;
     katachi.ok("run summary --route batch --detach --yes").await;
 
     let mut dice = StdRng::seed_from_u64(seed);
@@ -48,8 +50,10 @@ async fn no_fault_or_kill_loses_an_item_or_pays_for_one_twice() {
         }
         // The next kill comes at a random time, or as soon as its share of the items has ended.
         let share_ended = async {
-            while katachi.sandbox.totals().clean as u64 <= ended + (items - ended) / (kills - killed + 1) {
-                tokio::time::sleep(Duration::from_millis(20)).await;
+            while katachi.sandbox.ledger().totals.clean as u64
+                <= ended + (items - ended) / (kills - killed + 1)
+            {
+                tokio::time::sleep(Duration::from_millis(100)).await;
             }
             tokio::time::sleep(Duration::from_millis(dice.random_range(200..1500))).await;
         };
@@ -63,7 +67,11 @@ async fn no_fault_or_kill_loses_an_item_or_pays_for_one_twice() {
     for run in 1..=2 {
         lines.extend(katachi.json_lines(&format!("export summary --run {run}")).await);
         let view = katachi.json(&format!("runs {run}")).await;
-        let unanswered = view["failures"].as_array().unwrap().iter().find(|group| group["cause"] == "unanswered");
+        let unanswered = view["failures"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|group| group["cause"] == "unanswered");
         lost_in_flight += unanswered.map_or(0, |group| group["attempts"].as_u64().unwrap());
         assert_eq!(view["reserved_usd"], 0.0);
     }
@@ -92,7 +100,10 @@ async fn items_ended(katachi: &Katachi) -> Option<u64> {
         println!("resuming after {}", run["pause"]);
         katachi.ok(&format!("resume {} --detach", run["run"])).await;
     }
-    let ended = runs.iter().map(|run| run["usable"].as_u64().unwrap() + run["failed"].as_u64().unwrap()).sum();
+    let ended = runs
+        .iter()
+        .map(|run| run["usable"].as_u64().unwrap() + run["failed"].as_u64().unwrap())
+        .sum();
     runs.iter().any(|run| run["state"] != "finished").then_some(ended)
 }
 
@@ -100,7 +111,8 @@ async fn items_ended(katachi: &Katachi) -> Option<u64> {
 fn assert_each_item_ended_once(lines: &[Value], items: u64) -> u64 {
     let ids: HashSet<_> = lines.iter().map(|line| line["id"].as_str()).collect();
     assert_eq!((lines.len() as u64, ids.len() as u64), (items, items));
-    let (usable, failed): (Vec<_>, Vec<_>) = lines.iter().partition(|line| line["status"] == "usable");
+    let (usable, failed): (Vec<_>, Vec<_>) =
+        lines.iter().partition(|line| line["status"] == "usable");
     for line in &usable {
         let title = line["title"].as_str().unwrap();
         assert!(line["output"].to_string().contains(title), "joined to the wrong article: {line}");
@@ -115,18 +127,30 @@ fn assert_nothing_was_repeated(ledger: &Ledger, lines: &[Value], lost_in_flight:
     let names: HashSet<_> = ledger.jobs.iter().map(|job| &job.name).collect();
     assert_eq!(names.len(), ledger.jobs.len());
     let mut records = HashSet::new();
-    let mut billed_records = ledger.calls.iter().filter_map(|call| call.record_id.as_ref().filter(|_| call.billed));
+    let mut billed_records =
+        ledger.calls.iter().filter_map(|call| call.record_id.as_ref().filter(|_| call.billed));
     assert!(billed_records.all(|id| records.insert(id)), "a record ran in two jobs");
 
     let mut good = HashMap::<_, Vec<_>>::new();
-    ledger.calls.iter().filter(|call| call.clean).for_each(|call| good.entry(call.title.as_str()).or_default().push(call));
+    ledger
+        .calls
+        .iter()
+        .filter(|call| call.clean)
+        .for_each(|call| good.entry(call.title.as_str()).or_default().push(call));
     let mut wasted = 0;
     for line in lines {
         let replies = good.remove(line["title"].as_str().unwrap()).unwrap_or_default();
-        let lost = &replies[..replies.len().saturating_sub(usize::from(line["status"] == "usable"))];
-        assert!(lost.iter().all(|call| call.job.is_none()), "a job's good reply was lost: {replies:#?}");
+        let lost =
+            &replies[..replies.len().saturating_sub(usize::from(line["status"] == "usable"))];
+        assert!(
+            lost.iter().all(|call| call.job.is_none()),
+            "a job's good reply was lost: {replies:#?}"
+        );
         wasted += lost.len() as u64;
     }
-    assert!(wasted <= lost_in_flight, "{wasted} good replies were lost, but only {lost_in_flight} calls were cut off");
+    assert!(
+        wasted <= lost_in_flight,
+        "{wasted} good replies were lost, but only {lost_in_flight} calls were cut off"
+    );
     wasted
 }

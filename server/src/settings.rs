@@ -22,7 +22,13 @@ pub struct Settings {
     config: Option<PathBuf>,
 
     /// sqlite://PATH or postgres://… [default: a SQLite file in your data folder]
-    #[arg(long, global = true, env = "KATACHI_DATABASE_URL", hide_env_values = true, value_name = "URL")]
+    #[arg(
+        long,
+        global = true,
+        env = "KATACHI_DATABASE_URL",
+        hide_env_values = true,
+        value_name = "URL"
+    )]
     database_url: Option<String>,
 
     /// Where batch files go, as s3://BUCKET/PREFIX
@@ -34,7 +40,13 @@ pub struct Settings {
     role_arn: Option<String>,
 
     /// An OpenAI-compatible server, for models named local/NAME
-    #[arg(long, global = true, env = "KATACHI_LOCAL_MODEL_URL", hide_env_values = true, value_name = "URL")]
+    #[arg(
+        long,
+        global = true,
+        env = "KATACHI_LOCAL_MODEL_URL",
+        hide_env_values = true,
+        value_name = "URL"
+    )]
     local_model_url: Option<String>,
 
     /// How long a silent worker keeps its claims [default: 20]
@@ -67,7 +79,9 @@ impl Settings {
     pub fn for_engine(&self) -> Result<katachi_engine::Settings> {
         let database = match parse("KATACHI_DATABASE_URL", &self.database_url)? {
             Some(url) => url,
-            None => DatabaseUrl::Sqlite(etcetera::choose_base_strategy()?.data_dir().join("katachi/katachi.db")),
+            None => DatabaseUrl::Sqlite(
+                etcetera::choose_base_strategy()?.data_dir().join("katachi/katachi.db"),
+            ),
         };
         let providers = katachi_providers::Settings {
             s3_uri: parse("KATACHI_S3_URI", &self.s3_uri)?,

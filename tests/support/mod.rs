@@ -27,7 +27,11 @@ pub struct Ran {
 
 impl Katachi {
     pub async fn new() -> Self {
-        Self::with_sandbox(Options { job_duration: std::time::Duration::ZERO, ..Options::default() }).await
+        Self::with_sandbox(Options {
+            job_duration: std::time::Duration::ZERO,
+            ..Options::default()
+        })
+        .await
     }
 
     /// The database is SQLite, or a new one on the server that `KATACHI_TEST_POSTGRES_URL` names.
@@ -36,7 +40,11 @@ impl Katachi {
             Ok(server) => new_postgres_database(&server).await,
             Err(_) => "sqlite://katachi.db".into(),
         };
-        Self { sandbox: Sandbox::start(options).await.unwrap(), folder: TempDir::new().unwrap(), database_url }
+        Self {
+            sandbox: Sandbox::start(options).await.unwrap(),
+            folder: TempDir::new().unwrap(),
+            database_url,
+        }
     }
 
     /// `katachi ARGUMENTS`, in the test's folder, with nothing from the real environment.
@@ -93,7 +101,10 @@ impl Katachi {
 
     /// Imports `count` short articles, with the ids `a0`, `a1` and so on.
     pub async fn import_articles(&self, count: usize) {
-        self.write("articles.jsonl", (0..count).map(|number| format!("{}\n", article(number))).collect::<String>());
+        self.write(
+            "articles.jsonl",
+            (0..count).map(|number| format!("{}\n", article(number))).collect::<String>(),
+        );
         self.ok("import articles.jsonl").await;
     }
 }
@@ -101,7 +112,11 @@ impl Katachi {
 pub async fn run(command: &mut Command) -> Ran {
     let output = command.output().await.unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Ran { success: output.status.success(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Ran {
+        success: output.status.success(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
 }
 
 pub fn article(number: usize) -> Value {
@@ -124,7 +139,10 @@ pub fn shared_file(name: &str) -> Option<PathBuf> {
 async fn new_postgres_database(server: &str) -> String {
     let name = format!("test_{:x}", rand::random::<u64>());
     let mut connection = PgConnection::connect(server).await.unwrap();
-    sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut connection).await.unwrap();
+    sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}")))
+        .execute(&mut connection)
+        .await
+        .unwrap();
     let mut url: url::Url = server.parse().unwrap();
     url.set_path(&name);
     url.into()

@@ -29,7 +29,10 @@ pub(super) async fn run(args: Args, cx: &Context) -> Result<ExitCode> {
         stdout().write_all(&chunk)?;
     }
     if empty {
-        tell(format!("Nothing is published for {}. Add `--run latest` to export a run.", args.task));
+        tell(format!(
+            "Nothing is published for {}. Add `--run latest` to export a run.",
+            args.task
+        ));
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -60,7 +60,8 @@ fn diagnostic<'a>(finding: &'a Finding, source: &'a str, path: &'a str) -> Group
         Severity::Lowered => Level::INFO.with_name("lowered"),
         Severity::Warning => Level::WARNING,
     };
-    let place = AnnotationKind::Primary.span(finding.range.clone()).label(printable(&finding.pointer));
+    let place =
+        AnnotationKind::Primary.span(finding.range.clone()).label(printable(&finding.pointer));
     let help = finding.fix.as_ref().map(|fix| {
         let flags = if fix.safe { "--fix" } else { "--fix --unsafe-fixes" };
         Level::HELP.message(printable(&format!("{} ({flags})", fix.title.en)))
@@ -75,7 +76,9 @@ fn diagnostic<'a>(finding: &'a Finding, source: &'a str, path: &'a str) -> Group
 fn verdict(report: &Report) -> &'static str {
     match (report.accepted, report.lowered.is_some()) {
         (true, _) => "Bedrock should accept this schema as it is written.",
-        (false, true) => "Bedrock would refuse this schema as it is written. Katachi sends a lowered one instead.",
+        (false, true) => {
+            "Bedrock would refuse this schema as it is written. Katachi sends a lowered one instead."
+        }
         (false, false) => "No schema that Bedrock accepts can be derived from this one.",
     }
 }

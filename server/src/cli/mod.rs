@@ -117,7 +117,9 @@ impl Cli {
             Command::Serve(args) => serve::run(args, settings).await,
             Command::Lint(args) => lint::run(args, out),
             Command::Sandbox(args) => sandbox::run(args).await,
-            Command::OnDatabase(DatabaseCommand::Import(args)) if args.dry_run => import::dry_run(&args),
+            Command::OnDatabase(DatabaseCommand::Import(args)) if args.dry_run => {
+                import::dry_run(&args)
+            }
             Command::OnDatabase(command) => {
                 let engine = Engine::open(settings()?).await?;
                 let context = Context { engine, actor: Actor::command_line(), out };

@@ -19,10 +19,16 @@ pub(super) enum Command {
     Profiles,
 }
 
-pub(super) async fn run(command: Command, Context { engine, actor, out }: &Context) -> Result<ExitCode> {
+pub(super) async fn run(
+    command: Command,
+    Context { engine, actor, out }: &Context,
+) -> Result<ExitCode> {
     match command {
         Command::List => out.print(&engine.models(actor).await?, |models| {
-            table(["Model", "In", "Out", "Batch", "Caching", "Native output", "As of"], models.iter().map(line))
+            table(
+                ["Model", "In", "Out", "Batch", "Caching", "Native output", "As of"],
+                models.iter().map(line),
+            )
         }),
         Command::Show { id } => {
             let model = engine.models(actor).await?.into_iter().find(|model| model.id == id);
@@ -33,7 +39,8 @@ pub(super) async fn run(command: Command, Context { engine, actor, out }: &Conte
         Command::Set { file } => {
             let name = || file.display().to_string();
             let text = katachi_formats::read_text(&file).with_context(name)?;
-            let model = engine.save_model(actor, &toml::from_str(&text).with_context(name)?).await?;
+            let model =
+                engine.save_model(actor, &toml::from_str(&text).with_context(name)?).await?;
             out.print(&model, |model| format!("Saved {}", model.id))
         }
         Command::Profiles => out.print(&engine.profiles(actor).await?, |profiles| {
@@ -45,7 +52,8 @@ pub(super) async fn run(command: Command, Context { engine, actor, out }: &Conte
 
 fn line(model: &Model) -> [String; 7] {
     let has = |feature: bool| if feature { "yes" } else { "no" }.to_owned();
-    let prices = model.prices.map(|prices| [prices.input, prices.output].map(|price| price.to_string()));
+    let prices =
+        model.prices.map(|prices| [prices.input, prices.output].map(|price| price.to_string()));
     let [input, output] = prices.unwrap_or_else(|| ["unknown".into(), "unknown".into()]);
     let (batch, caching) = (has(model.batch.is_some()), has(model.cache_min_tokens.is_some()));
     [model.id.clone(), input, output, batch, caching, has(model.native_output), model.as_of.clone()]

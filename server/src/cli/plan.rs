@@ -42,8 +42,11 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn selection(&self) -> Result<Selection> {
         let read_ids = |path: &PathBuf| {
-            let text = katachi_formats::read_text(path).with_context(|| path.display().to_string())?;
-            anyhow::Ok(text.lines().map(str::trim).filter(|id| !id.is_empty()).map(Into::into).collect())
+            let text =
+                katachi_formats::read_text(path).with_context(|| path.display().to_string())?;
+            anyhow::Ok(
+                text.lines().map(str::trim).filter(|id| !id.is_empty()).map(Into::into).collect(),
+            )
         };
         Ok(Selection {
             newest: self.newest,
@@ -66,10 +69,15 @@ pub(super) async fn run(args: Args, cx: &Context) -> Result<ExitCode> {
 
 pub(super) fn describe(plan: &Plan) -> String {
     let Plan { task, version, model, prices_as_of, tokens, recommended, reason, .. } = plan;
-    let mut lines = vec![format!("{task}, version {version}, on {model}: {} articles", HumanCount(plan.items))];
+    let mut lines =
+        vec![format!("{task}, version {version}, on {model}: {} articles", HumanCount(plan.items))];
     if plan.left_out > 0 {
         lines.push(format!("Left out: {}", HumanCount(plan.left_out)));
-        lines.extend(plan.left_out_articles.iter().map(|left| format!("  {} ({}): {}", left.id, left.reason, left.title)));
+        lines.extend(
+            plan.left_out_articles
+                .iter()
+                .map(|left| format!("  {} ({}): {}", left.id, left.reason, left.title)),
+        );
     }
     if plan.items > 0 {
         lines.push(format!(
@@ -84,7 +92,9 @@ pub(super) fn describe(plan: &Plan) -> String {
                 None => String::new(),
             };
             let cost = priced.cost_usd.map(|cost| cost.to_string());
-            let time = priced.seconds.map(|seconds| HumanDuration(Duration::from_secs(seconds)).to_string());
+            let time = priced
+                .seconds
+                .map(|seconds| HumanDuration(Duration::from_secs(seconds)).to_string());
             [priced.route.to_string(), cost.unwrap_or_default(), time.unwrap_or_default(), remark]
         };
         lines.push(table(["Route", "Cost", "Time", ""], plan.routes.iter().map(route)));
@@ -93,6 +103,8 @@ pub(super) fn describe(plan: &Plan) -> String {
 }
 
 fn other_models(offers: &[ModelOffer]) -> String {
-    let offer = |offer: &ModelOffer| [offer.name.clone(), offer.cost_usd.to_string(), offer.route.to_string()];
+    let offer = |offer: &ModelOffer| {
+        [offer.name.clone(), offer.cost_usd.to_string(), offer.route.to_string()]
+    };
     table(["On other models", "Cost", "Route"], offers.iter().map(offer))
 }

@@ -17,10 +17,14 @@ pub(super) struct Args {
 
 pub(super) async fn publish(Args { run, yes }: Args, cx: &Context) -> Result<ExitCode> {
     confirm(&format!("Publish the unflagged outputs of run {run}?"), yes)?;
-    cx.out.print(&cx.engine.publish(&cx.actor, run).await?, |done| format!("{} published", done.published))
+    cx.out.print(&cx.engine.publish(&cx.actor, run).await?, |done| {
+        format!("{} published", done.published)
+    })
 }
 
 pub(super) async fn unpublish(Args { run, yes }: Args, cx: &Context) -> Result<ExitCode> {
     confirm(&format!("Take back the publication of run {run}?"), yes)?;
-    cx.out.print(&cx.engine.unpublish(&cx.actor, run).await?, |done| format!("{} reverted", done.reverted))
+    cx.out.print(&cx.engine.unpublish(&cx.actor, run).await?, |done| {
+        format!("{} reverted", done.reverted)
+    })
 }

@@ -48,12 +48,24 @@ pub(super) async fn run(args: Args, cx: &Context) -> Result<ExitCode> {
     let (task, selection) = (args.what.task.clone(), args.what.selection()?);
     let plan = cx.engine.plan(&cx.actor, &task, &selection).await?;
     tell(plan::describe(&plan));
-    let held: Vec<_> = cx.engine.unfinished_runs(&cx.actor).await?.into_iter().filter(|run| run.task == task).collect();
+    let held: Vec<_> = cx
+        .engine
+        .unfinished_runs(&cx.actor)
+        .await?
+        .into_iter()
+        .filter(|run| run.task == task)
+        .collect();
     for run in &held {
-        tell(format!("Run {} still holds {} articles. {}", run.run, run.unfinished(), watch::advice(run)));
+        tell(format!(
+            "Run {} still holds {} articles. {}",
+            run.run,
+            run.unfinished(),
+            watch::advice(run)
+        ));
     }
     if plan.items == 0 {
-        let nothing = json!({ "run": null, "total": 0, "usable": 0, "failed": 0, "cost_usd": Money::ZERO });
+        let nothing =
+            json!({ "run": null, "total": 0, "usable": 0, "failed": 0, "cost_usd": Money::ZERO });
         cx.out.print(&nothing, |_| "Nothing is due.".into())?;
         return Ok(exit_code(held.is_empty()));
     }
@@ -78,7 +90,8 @@ pub(super) async fn run(args: Args, cx: &Context) -> Result<ExitCode> {
 
 pub(super) async fn work(args: Work, cx: &Context) -> Result<ExitCode> {
     let until = if args.until_idle { Until::Idle } else { Until::Stopped };
-    let before: Vec<_> = cx.engine.unfinished_runs(&cx.actor).await?.iter().map(|run| run.run).collect();
+    let before: Vec<_> =
+        cx.engine.unfinished_runs(&cx.actor).await?.iter().map(|run| run.run).collect();
     let stop = on_shutdown()?;
     watch::with_bars(&before, cx.engine.work(until, &stop), cx).await?;
 

@@ -58,7 +58,9 @@ pub(super) async fn run(args: Args) -> Result<ExitCode> {
         tokens_per_minute: args.tokens_per_minute,
         buckets: args.buckets,
     };
-    let sandbox = Sandbox::start(options).await.with_context(|| format!("cannot listen on {}", args.listen))?;
+    let sandbox = Sandbox::start(options)
+        .await
+        .with_context(|| format!("cannot listen on {}", args.listen))?;
     let stop = on_shutdown()?;
     let endpoint = sandbox.endpoint();
     println!("The sandbox is at {endpoint}");

@@ -29,10 +29,17 @@ pub(super) struct Args {
     trusted_proxy: bool,
 }
 
-pub(super) async fn run(args: Args, settings: impl FnOnce() -> Result<Settings>) -> Result<ExitCode> {
+pub(super) async fn run(
+    args: Args,
+    settings: impl FnOnce() -> Result<Settings>,
+) -> Result<ExitCode> {
     let Args { listen, demo, public_url, trusted_proxy } = args;
-    ensure!(!demo || listen.ip().is_loopback(), "anyone can sign in to the demo, so it listens on loopback only");
-    let listener = TcpListener::bind(listen).await.with_context(|| format!("cannot listen on {listen}"))?;
+    ensure!(
+        !demo || listen.ip().is_loopback(),
+        "anyone can sign in to the demo, so it listens on loopback only"
+    );
+    let listener =
+        TcpListener::bind(listen).await.with_context(|| format!("cannot listen on {listen}"))?;
     let demo = if demo { Some(Demo::start().await?) } else { None };
     let engine = match &demo {
         Some(demo) => demo.engine.clone(),

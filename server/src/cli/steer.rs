@@ -14,15 +14,27 @@ pub(super) struct Resume {
     /// A new cap for the whole run
     #[arg(long, value_name = "USD")]
     max_cost: Option<Money>,
+
+    /// Return at once, and leave the work to a server or `katachi work`
+    #[arg(long)]
+    detach: bool,
 }
 
 pub(super) async fn pause(run: RunId, cx: &Context) -> Result<ExitCode> {
     cx.out.print(&cx.engine.steer(&cx.actor, run, &Steer::Pause).await?, watch::summary)
 }
 
-pub(super) async fn resume(Resume { run, max_cost }: Resume, cx: &Context) -> Result<ExitCode> {
+pub(super) async fn resume(
+    Resume { run, max_cost, detach }: Resume,
+    cx: &Context,
+) -> Result<ExitCode> {
     if max_cost.is_some() {
         cx.engine.steer(&cx.actor, run, &Steer::SetCap { max_cost_usd: max_cost }).await?;
+    }
+    if detach {
+        return cx
+            .out
+            .print(&cx.engine.steer(&cx.actor, run, &Steer::Resume).await?, watch::summary);
     }
     and_wait(run, Steer::Resume, cx).await
 }

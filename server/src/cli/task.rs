@@ -35,25 +35,40 @@ pub(super) enum Command {
     },
 }
 
-pub(super) async fn run(command: Command, Context { engine, actor, out }: &Context) -> Result<ExitCode> {
+pub(super) async fn run(
+    command: Command,
+    Context { engine, actor, out }: &Context,
+) -> Result<ExitCode> {
     match command {
-        Command::List { name: None } => out.print(&engine.tasks(actor).await?, |tasks| versions(tasks)),
+        Command::List { name: None } => {
+            out.print(&engine.tasks(actor).await?, |tasks| versions(tasks))
+        }
         Command::List { name: Some(name) } => {
-            let page = engine.versions(actor, &name, &Paging { cursor: None, limit: Some(500) }).await?;
+            let page =
+                engine.versions(actor, &name, &Paging { cursor: None, limit: Some(500) }).await?;
             out.print(&page.items, |items| versions(items))
         }
         Command::Push { dir, note, keep_outputs_current } => {
-            let save = SaveVersion { source: read_task_folder(&dir)?, note, based_on: None, keep_outputs_current };
+            let save = SaveVersion {
+                source: read_task_folder(&dir)?,
+                note,
+                based_on: None,
+                keep_outputs_current,
+            };
             let saved = engine.save_version(actor, &folder_name(&dir)?, &save).await?;
-            out.print(&saved, |Saved { version: VersionRow { task, number, .. }, changed }| match changed {
-                true => format!("Saved version {number} of {task}"),
-                false => format!("No change: {task} is still at version {number}"),
+            out.print(&saved, |Saved { version: VersionRow { task, number, .. }, changed }| {
+                match changed {
+                    true => format!("Saved version {number} of {task}"),
+                    false => format!("No change: {task} is still at version {number}"),
+                }
             })
         }
         Command::Pull { name, dir, number, force } => {
             let view = engine.version(actor, &name, number).await?;
             write_task_folder(&dir, &view.source, force)?;
-            out.print(&view.version, |row| format!("Wrote version {} of {name} to {}", row.number, dir.display()))
+            out.print(&view.version, |row| {
+                format!("Wrote version {} of {name} to {}", row.number, dir.display())
+            })
         }
     }
 }
@@ -66,7 +81,13 @@ fn folder_name(dir: &Path) -> Result<String> {
 
 fn versions(rows: &[VersionRow]) -> String {
     let line = |row: &VersionRow| {
-        [row.task.clone(), row.number.to_string(), row.model.clone(), row.author.clone(), row.note.clone()]
+        [
+            row.task.clone(),
+            row.number.to_string(),
+            row.model.clone(),
+            row.author.clone(),
+            row.note.clone(),
+        ]
     };
     table(["Task", "Version", "Model", "Author", "Note"], rows.iter().map(line))
 }

@@ -15,8 +15,16 @@ pub(super) struct Output {
 
 impl Output {
     /// Prints a command's result, as JSON or in words.
-    pub(super) fn print<T: Serialize>(self, value: &T, in_words: impl FnOnce(&T) -> String) -> Result<ExitCode> {
-        let text = if self.json { serde_json::to_string_pretty(value)? } else { printable(&in_words(value)) };
+    pub(super) fn print<T: Serialize>(
+        self,
+        value: &T,
+        in_words: impl FnOnce(&T) -> String,
+    ) -> Result<ExitCode> {
+        let text = if self.json {
+            serde_json::to_string_pretty(value)?
+        } else {
+            printable(&in_words(value))
+        };
         writeln!(stdout(), "{text}")?;
         Ok(ExitCode::SUCCESS)
     }
@@ -48,13 +56,18 @@ pub(super) fn confirm(question: &str, yes: bool) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+pub(super) fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
     Table::new().load_preset(presets::NOTHING).set_header(header).add_rows(rows).trim_fmt()
 }
 
 /// A bar that shows only on a terminal, and clears itself when dropped.
 pub(super) fn progress_bar(length: u64, figures: &str) -> ProgressBar {
     let template = format!("{{prefix}} {{bar:28.cyan/dim}} {figures} {{wide_msg}}");
-    let style = ProgressStyle::with_template(&template).expect("the template is ours").progress_chars("━╸─");
+    let style = ProgressStyle::with_template(&template)
+        .expect("the template is ours")
+        .progress_chars("━╸─");
     ProgressBar::new(length).with_style(style)
 }

@@ -18,7 +18,15 @@ pub(super) async fn show(run: Option<RunId>, cx: &Context) -> Result<ExitCode> {
         let line = |run: &RunRow| {
             let RunRow { task, version, route, state, usable, total, failed, cost_usd, .. } = run;
             let (task, usable) = (format!("{task} v{version}"), format!("{usable}/{total}"));
-            [run.run.to_string(), task, route.to_string(), state.to_string(), usable, failed.to_string(), cost_usd.to_string()]
+            [
+                run.run.to_string(),
+                task,
+                route.to_string(),
+                state.to_string(),
+                usable,
+                failed.to_string(),
+                cost_usd.to_string(),
+            ]
         };
         let runs = cx.engine.runs(&cx.actor, &Paging::default()).await?.items;
         let header = ["Run", "Task", "Route", "State", "Usable", "Failed", "Cost"];
@@ -44,7 +52,9 @@ pub(super) async fn with_bars(
     cx: &Context,
 ) -> Result<()> {
     let screen = MultiProgress::new();
-    let bar = |run| screen.add(progress_bar(0, "{human_pos}/{human_len}").with_prefix(format!("Run {run}")));
+    let bar = |run| {
+        screen.add(progress_bar(0, "{human_pos}/{human_len}").with_prefix(format!("Run {run}")))
+    };
     let bars: Vec<_> = runs.iter().map(|&run| (run, bar(run))).collect();
     let draw = async {
         while !screen.is_hidden() {
@@ -71,9 +81,16 @@ fn status(view: &RunView) -> String {
     }
     for job in view.jobs.iter().filter(|job| job.stage != JobStage::Done) {
         let status = job.timeline.last().map_or("", |event| &event.status);
-        parts.push(format!("job {status} {}/{}", HumanCount(job.processed), HumanCount(job.records)));
+        parts.push(format!(
+            "job {status} {}/{}",
+            HumanCount(job.processed),
+            HumanCount(job.records)
+        ));
     }
-    parts.extend(view.seconds_left.map(|left| format!("about {} left", HumanDuration(Duration::from_secs(left)))));
+    parts.extend(
+        view.seconds_left
+            .map(|left| format!("about {} left", HumanDuration(Duration::from_secs(left)))),
+    );
     parts.join(" · ")
 }
 
@@ -83,9 +100,15 @@ fn report(view: &RunView) -> String {
     }
     let group = |group: &FailureGroup| {
         let example = group.example.chars().take(160).collect();
-        [group.cause.to_string(), group.attempts.to_string(), group.failed_items.to_string(), example]
+        [
+            group.cause.to_string(),
+            group.attempts.to_string(),
+            group.failed_items.to_string(),
+            example,
+        ]
     };
-    let failures = table(["Cause", "Attempts", "Items failed", "Example"], view.failures.iter().map(group));
+    let failures =
+        table(["Cause", "Attempts", "Items failed", "Example"], view.failures.iter().map(group));
     format!("{}\n\n{failures}", summary(&view.summary))
 }
 
@@ -104,12 +127,17 @@ pub(super) fn advice(run: &RunRow) -> String {
     let id = run.run;
     match (&run.pause, run.state) {
         (Some(pause), _) => {
-            let detail = pause.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
+            let detail =
+                pause.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
             let cap = if pause.reason == PauseReason::Cap { " --max-cost USD" } else { "" };
             let reason = pause.reason;
-            format!("Paused ({reason}){detail}\nGo on with `katachi resume {id}{cap}`, or `katachi cancel {id}`.")
+            format!(
+                "Paused ({reason}){detail}\nGo on with `katachi resume {id}{cap}`, or `katachi cancel {id}`."
+            )
         }
-        (None, RunState::Finished) if run.failed > 0 => format!("`katachi retry {id}` tries the failed items again."),
+        (None, RunState::Finished) if run.failed > 0 => {
+            format!("`katachi retry {id}` tries the failed items again.")
+        }
         (None, state) if state.has_ended() => String::new(),
         (None, _) => "A server carries it on, and so does `katachi work --until-idle`.".into(),
     }

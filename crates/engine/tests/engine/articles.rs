@@ -29,7 +29,8 @@ async fn importing_again_changes_only_what_differs() {
 #[tokio::test]
 async fn a_bad_line_is_named_and_sinks_nothing() {
     let world = World::new().await;
-    let text = format!("{}\n{{\"id\": \"x\",\n\n{{\"title\": \"no id\"}}\n{}", article(1), article(2));
+    let text =
+        format!("{}\n{{\"id\": \"x\",\n\n{{\"title\": \"no id\"}}\n{}", article(1), article(2));
     let report = world.import_text(text).await;
     assert_eq!(counts(&report), [2, 0, 0, 2]);
     let messages: Vec<_> = report.rejections.iter().map(ToString::to_string).collect();
@@ -41,7 +42,9 @@ async fn a_bad_line_is_named_and_sinks_nothing() {
 async fn the_first_of_two_records_with_one_id_stands_however_far_apart_they_are() {
     let world = World::new().await;
     let twin = json!({ "id": "a0", "title": "twin", "body": "twin" });
-    let file = || [article(0), twin.clone()].into_iter().chain((1..700).map(article)).chain([twin.clone()]);
+    let file = || {
+        [article(0), twin.clone()].into_iter().chain((1..700).map(article)).chain([twin.clone()])
+    };
     assert_eq!(counts(&world.import(file()).await), [700, 0, 0, 2]);
     assert_eq!(counts(&world.import(file()).await), [0, 0, 700, 2]);
 }
@@ -64,7 +67,8 @@ async fn the_list_pages_newest_first_without_gaps() {
     world.import([json!({ "id": "undated", "body": "x" })]).await;
     let (mut ids, mut paging) = (Vec::new(), Paging { cursor: None, limit: Some(3) });
     loop {
-        let page = world.engine.articles(&world.admin, &ArticleFilter::default(), &paging).await.unwrap();
+        let page =
+            world.engine.articles(&world.admin, &ArticleFilter::default(), &paging).await.unwrap();
         ids.extend(page.items.into_iter().map(|row| row.id));
         paging.cursor = page.next_cursor;
         if paging.cursor.is_none() {
@@ -77,12 +81,25 @@ async fn the_list_pages_newest_first_without_gaps() {
 #[tokio::test]
 async fn search_text_is_never_a_pattern() {
     let world = World::with_articles(2, &[]).await;
-    world.import([json!({ "id": "odd", "title": "100% Rust", "body": "暗号 snake_case C:\\dir" })]).await;
+    world
+        .import([json!({ "id": "odd", "title": "100% Rust", "body": "暗号 snake_case C:\\dir" })])
+        .await;
     for text in ["暗号", "%", "_", "\\", "rUST"] {
-        assert_eq!(found(&world, ArticleFilter { q: Some(text.into()), ..Default::default() }).await, ["odd"], "{text}");
+        assert_eq!(
+            found(&world, ArticleFilter { q: Some(text.into()), ..Default::default() }).await,
+            ["odd"],
+            "{text}"
+        );
     }
-    assert_eq!(found(&world, ArticleFilter { q: Some("' OR 1=1 --\0".into()), ..Default::default() }).await, [""; 0]);
-    assert_eq!(found(&world, ArticleFilter { tag: Some("ＥＶＥＮ".into()), ..Default::default() }).await, ["a0"]);
+    assert_eq!(
+        found(&world, ArticleFilter { q: Some("' OR 1=1 --\0".into()), ..Default::default() })
+            .await,
+        [""; 0]
+    );
+    assert_eq!(
+        found(&world, ArticleFilter { tag: Some("ＥＶＥＮ".into()), ..Default::default() }).await,
+        ["a0"]
+    );
 }
 
 #[tokio::test]
@@ -93,5 +110,10 @@ async fn a_rendered_body_runs_nothing_and_loads_nothing() {
     world.import([json!({ "id": "x", "body": body })]).await;
     let html = world.engine.article(&world.admin, "x").await.unwrap().body_html;
     assert!(html.contains("<strong>bold</strong>") && html.contains(">chart</a>"), "{html}");
-    assert!(["<script", "<img", "onerror", "javascript:", "/api/v1"].iter().all(|bad| !html.contains(bad)), "{html}");
+    assert!(
+        ["<script", "<img", "onerror", "javascript:", "/api/v1"]
+            .iter()
+            .all(|bad| !html.contains(bad)),
+        "{html}"
+    );
 }

@@ -28,7 +28,11 @@ async fn the_published_pilot_ends_whole_and_only_its_failures_are_sent_again() {
     ledger.calls.iter().for_each(|call| by_article.entry(&call.title).or_default().push(call));
     let repeated: Vec<_> = by_article.values().filter(|calls| calls.len() > 1).collect();
     assert_eq!((by_article.len(), repeated.len(), ledger.calls.len()), (1000, 27, 1027));
-    assert!(repeated.iter().all(|calls| calls[0].fault.is_some() && calls[1].route == sandbox::Route::Invoke));
+    assert!(
+        repeated
+            .iter()
+            .all(|calls| calls[0].fault.is_some() && calls[1].route == sandbox::Route::Invoke)
+    );
 
     // Three went first, on demand. All is priced by its route.
     assert_eq!(job_sizes(&world), [997]);
@@ -46,7 +50,8 @@ async fn every_dialect_and_output_mode_runs_as_a_batch() {
         ("global.amazon.nova-2-lite-v1:0", OutputMode::Prompt),
     ] {
         let world = World::with_articles(101, &[]).await;
-        let settings = TaskSettings { model: model.into(), output_mode: Some(mode), ..Default::default() };
+        let settings =
+            TaskSettings { model: model.into(), output_mode: Some(mode), ..Default::default() };
         world.save("summary", |save| save.source.settings = settings).await.unwrap();
         world.assert_all_usable(&world.run(by(Route::Batch)).await).await;
         assert_eq!(job_sizes(&world), [100], "{model}");
@@ -76,7 +81,11 @@ async fn no_file_passes_the_limit_on_bytes_even_when_later_articles_are_larger()
     world.assert_all_usable(&world.run(by(Route::Batch)).await).await;
 
     let ledger = world.sandbox.ledger();
-    assert!(ledger.jobs.len() > 1 && ledger.jobs.iter().all(|job| job.records >= 100), "{:#?}", ledger.jobs);
+    assert!(
+        ledger.jobs.len() > 1 && ledger.jobs.iter().all(|job| job.records >= 100),
+        "{:#?}",
+        ledger.jobs
+    );
     for job in &ledger.jobs {
         let records = ledger.calls.iter().filter(|call| call.job.as_deref() == Some(&job.name));
         // No token is shorter than two bytes here.
@@ -93,7 +102,9 @@ async fn many_failures_go_into_a_new_job() {
 
 #[tokio::test]
 async fn what_a_job_finished_is_kept_however_it_ended() {
-    for fault in ["job-partial=1", "job-stopped=1", "job-expired=1", "job-failed=1", "missing-record=5"] {
+    for fault in
+        ["job-partial=1", "job-stopped=1", "job-expired=1", "job-failed=1", "missing-record=5"]
+    {
         let world = World::with_articles(130, &[fault]).await;
         world.assert_all_usable(&world.run(by(Route::Batch)).await).await;
         assert_nothing_paid_twice(&world);
@@ -102,7 +113,14 @@ async fn what_a_job_finished_is_kept_however_it_ended() {
 
 #[tokio::test]
 async fn odd_output_and_flaky_transfers_lose_nothing() {
-    let faults = ["duplicate-line=9", "garbled-line=2", "string-error-code", "grammar-timeout=4", "s3-cut-download=2", "s3-error=2"];
+    let faults = [
+        "duplicate-line=9",
+        "garbled-line=2",
+        "string-error-code",
+        "grammar-timeout=4",
+        "s3-cut-download=2",
+        "s3-error=2",
+    ];
     let world = World::with_articles(150, &faults).await;
     let view = world.run(by(Route::Batch)).await;
     world.assert_all_usable(&view).await;
@@ -123,7 +141,11 @@ async fn nothing_is_submitted_while_the_first_items_fail() {
     let world = World::with_articles(150, &[]).await;
     // Our list is wrong about this model, as it will be when a model changes.
     world.edit_model("anthropic.claude-opus-5", |model| model.temperature = true).await;
-    let settings = TaskSettings { model: "global.anthropic.claude-opus-5".into(), temperature: Some(0.2), ..Default::default() };
+    let settings = TaskSettings {
+        model: "global.anthropic.claude-opus-5".into(),
+        temperature: Some(0.2),
+        ..Default::default()
+    };
     world.save("summary", |save| save.source.settings = settings).await.unwrap();
 
     let mut view = world.run(by(Route::Batch)).await;
@@ -138,7 +160,11 @@ async fn nothing_is_submitted_while_the_first_items_fail() {
 
 #[tokio::test]
 async fn a_missing_permission_pauses_the_run_in_the_services_words_and_loses_nothing() {
-    for (fault, words) in [("pass-role-denied", "iam:PassRole"), ("role-cannot-read", "permissions"), ("bucket-denied", "s3:")] {
+    for (fault, words) in [
+        ("pass-role-denied", "iam:PassRole"),
+        ("role-cannot-read", "permissions"),
+        ("bucket-denied", "s3:"),
+    ] {
         let world = World::with_articles(110, &[fault]).await;
         let paused = world.run(by(Route::Batch)).await.summary;
         let detail = paused.pause.unwrap().detail.unwrap();
@@ -161,6 +187,8 @@ async fn a_completed_job_of_failed_records_is_not_a_success() {
 #[tokio::test]
 async fn files_are_kept_when_asked() {
     let world = World::with_articles(100, &[]).await;
-    world.assert_all_usable(&world.run(Launch { keep_files: true, ..by(Route::Batch) }).await).await;
+    world
+        .assert_all_usable(&world.run(Launch { keep_files: true, ..by(Route::Batch) }).await)
+        .await;
     assert!(world.sandbox.object_keys().iter().any(|key| key.ends_with(".jsonl.out")));
 }

@@ -8,7 +8,11 @@ use tokio_util::sync::CancellationToken;
 use crate::world::*;
 
 async fn attempts_of_first_item(world: &World, run: RunId) -> Vec<AttemptView> {
-    let items = world.engine.items(&world.admin, run, &ItemFilter::default(), &Paging::default()).await.unwrap();
+    let items = world
+        .engine
+        .items(&world.admin, run, &ItemFilter::default(), &Paging::default())
+        .await
+        .unwrap();
     world.engine.attempts(&world.admin, items.items[0].id).await.unwrap()
 }
 
@@ -46,10 +50,14 @@ async fn each_cause_is_told_apart_and_retried_within_its_own_bound() {
 async fn a_truncated_reply_is_kept_and_tried_again_with_a_larger_budget() {
     let world = World::with_articles(1, &["truncated=1"]).await;
     let run = world.run(by(Route::OnDemand)).await.summary.run;
-    let budgets: Vec<_> = world.sandbox.ledger().calls.iter().map(|call| call.max_tokens.unwrap()).collect();
+    let budgets: Vec<_> =
+        world.sandbox.ledger().calls.iter().map(|call| call.max_tokens.unwrap()).collect();
     assert_eq!(budgets, [budgets[0], budgets[0] * 2]);
     let attempts = attempts_of_first_item(&world, run).await;
-    assert!(attempts[0].raw_reply.as_ref().unwrap().contains("max_tokens") && attempts[0].cost_usd > Money::ZERO);
+    assert!(
+        attempts[0].raw_reply.as_ref().unwrap().contains("max_tokens")
+            && attempts[0].cost_usd > Money::ZERO
+    );
 }
 
 #[tokio::test]
@@ -82,12 +90,19 @@ async fn a_repair_is_flagged_and_held_back_from_publishing() {
 
 #[tokio::test]
 async fn one_call_writes_the_cache_for_the_rest_and_does_so_again_after_a_gap() {
-    let world = World::with_sandbox(Options { latency: Duration::from_millis(100), ..Default::default() }).await;
+    let world =
+        World::with_sandbox(Options { latency: Duration::from_millis(100), ..Default::default() })
+            .await;
     world.import((0..80).map(article)).await;
-    world.save("summary", |save| save.source.system += &"用語は正確に書いてください。\n".repeat(600)).await.unwrap();
+    world
+        .save("summary", |save| save.source.system += &"用語は正確に書いてください。\n".repeat(600))
+        .await
+        .unwrap();
     assert_eq!(world.plan(Selection::default()).await.recommended, Route::Cached);
     let run = world.launch(by(Route::Cached)).await;
-    let writes = || world.sandbox.ledger().calls.iter().filter(|call| call.usage.cache_write_tokens > 0).count();
+    let writes = || {
+        world.sandbox.ledger().calls.iter().filter(|call| call.usage.cache_write_tokens > 0).count()
+    };
 
     let gap = async {
         world.wait_for(run, |view| view.summary.usable > 5).await;
@@ -105,7 +120,9 @@ async fn one_call_writes_the_cache_for_the_rest_and_does_so_again_after_a_gap() 
 
 #[tokio::test]
 async fn throttling_slows_a_run_and_fails_nothing() {
-    let world = World::with_sandbox(Options { tokens_per_minute: Some(200_000), ..Default::default() }).await;
+    let world =
+        World::with_sandbox(Options { tokens_per_minute: Some(200_000), ..Default::default() })
+            .await;
     world.import((0..120).map(article)).await;
     let view = world.run(by(Route::OnDemand)).await;
     world.assert_all_usable(&view).await;
@@ -116,7 +133,10 @@ async fn throttling_slows_a_run_and_fails_nothing() {
 async fn a_spent_daily_quota_pauses_the_run_and_a_server_resumes_it_later() {
     let world = World::with_articles(5, &["daily-quota"]).await;
     let view = world.run(by(Route::OnDemand)).await;
-    assert_eq!((paused_for(&view), world.sandbox.ledger().calls.len()), (Some(PauseReason::DailyQuota), 1));
+    assert_eq!(
+        (paused_for(&view), world.sandbox.ledger().calls.len()),
+        (Some(PauseReason::DailyQuota), 1)
+    );
 
     world.sandbox.advance(Duration::from_hours(24));
     world.clock.advance(Duration::from_hours(24));

@@ -22,7 +22,8 @@ async fn a_crash_at_any_stage_of_a_job_neither_loses_nor_repeats_it() {
         let world = World::with_articles(700, &[]).await;
         let run = world.launch(by(Route::Batch)).await;
         let midway = |view: &RunView| {
-            let begun = view.in_flight > 3 && (stage != JobStage::Reading || view.summary.usable > 3);
+            let begun =
+                view.in_flight > 3 && (stage != JobStage::Reading || view.summary.usable > 3);
             begun && view.jobs.iter().any(|job| job.stage == stage)
         };
         crash_at(&world, run, world.wait_for(run, midway)).await;
@@ -36,7 +37,9 @@ async fn a_crash_at_any_stage_of_a_job_neither_loses_nor_repeats_it() {
 
 #[tokio::test]
 async fn an_item_that_is_in_flight_at_every_crash_fails_instead_of_looping() {
-    let world = World::with_sandbox(Options { latency: Duration::from_hours(1), ..Default::default() }).await;
+    let world =
+        World::with_sandbox(Options { latency: Duration::from_hours(1), ..Default::default() })
+            .await;
     world.import([article(0)]).await;
     let run = world.launch(by(Route::OnDemand)).await;
     for calls in 1..=4 {
@@ -54,7 +57,9 @@ async fn an_item_that_is_in_flight_at_every_crash_fails_instead_of_looping() {
 
 #[tokio::test]
 async fn a_worker_that_is_told_to_stop_first_stores_the_calls_in_flight() {
-    let world = World::with_sandbox(Options { latency: Duration::from_millis(200), ..Default::default() }).await;
+    let world =
+        World::with_sandbox(Options { latency: Duration::from_millis(200), ..Default::default() })
+            .await;
     world.import((0..200).map(article)).await;
     let (run, stop) = (world.launch(by(Route::OnDemand)).await, CancellationToken::new());
     let interrupt = async {
@@ -63,7 +68,10 @@ async fn a_worker_that_is_told_to_stop_first_stores_the_calls_in_flight() {
     };
     tokio::join!(world.engine.work(Until::Stopped, &stop), interrupt).0.unwrap();
     let view = world.view(run).await;
-    assert_eq!((view.in_flight, view.summary.usable), (0, world.sandbox.ledger().calls.len() as u64));
+    assert_eq!(
+        (view.in_flight, view.summary.usable),
+        (0, world.sandbox.ledger().calls.len() as u64)
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -73,7 +81,11 @@ async fn three_workers_share_a_run_and_send_each_item_once() {
         world.edit_model(HAIKU, |model| model.batch.as_mut().unwrap().max_records = 120).await;
         let run = world.launch(by(route)).await;
         let workers = (0..3).map(|_| async {
-            world.replica(world.sandbox.endpoint()).await.work(Until::Idle, &CancellationToken::new()).await
+            world
+                .replica(world.sandbox.endpoint())
+                .await
+                .work(Until::Idle, &CancellationToken::new())
+                .await
         });
         world.fast(futures::future::try_join_all(workers)).await.unwrap();
 

@@ -9,11 +9,17 @@ use crate::world::*;
 
 #[tokio::test]
 async fn cancelling_a_batch_stops_its_job_and_keeps_what_was_paid_for() {
-    let world = World::with_sandbox(Options { job_duration: Duration::from_mins(100), ..Default::default() }).await;
+    let world = World::with_sandbox(Options {
+        job_duration: Duration::from_mins(100),
+        ..Default::default()
+    })
+    .await;
     world.import((0..200).map(article)).await;
     let run = world.launch(by(Route::Batch)).await;
     let cancel = async {
-        world.wait_for(run, |view| view.jobs.iter().any(|job| job.stage == JobStage::Waiting)).await;
+        world
+            .wait_for(run, |view| view.jobs.iter().any(|job| job.stage == JobStage::Waiting))
+            .await;
         world.sandbox.advance(Duration::from_mins(70));
         world.wait_for(run, |view| view.jobs[0].processed > 0).await;
         world.engine.steer(&world.admin, run, &Steer::Cancel).await.unwrap();
@@ -46,7 +52,12 @@ async fn retrying_leaves_out_what_a_later_run_has_done() {
     let first = world.run(by(Route::OnDemand)).await.summary.run;
     assert_eq!(world.coverage().await.failed, 2);
     world.faults(&[]);
-    world.run(Launch { selection: Selection { newest: Some(1), ..Default::default() }, ..by(Route::OnDemand) }).await;
+    world
+        .run(Launch {
+            selection: Selection { newest: Some(1), ..Default::default() },
+            ..by(Route::OnDemand)
+        })
+        .await;
 
     let retried = world.steer(first, Steer::RetryFailed).await.summary;
     assert_eq!((retried.usable, retried.failed, world.sandbox.ledger().totals.clean), (1, 1, 2));
@@ -70,13 +81,22 @@ async fn an_endpoint_that_goes_away_pauses_the_run_at_no_cost() {
     let world = World::with_articles(3, &[]).await;
     let doomed = Sandbox::start(Options::default()).await.unwrap();
     let endpoint = doomed.endpoint();
-    let run = world.replica(endpoint.clone()).await.launch(&world.admin, &by(Route::OnDemand)).await.unwrap().run;
+    let run = world
+        .replica(endpoint.clone())
+        .await
+        .launch(&world.admin, &by(Route::OnDemand))
+        .await
+        .unwrap()
+        .run;
     drop(doomed);
 
     let restarted = world.replica(endpoint.clone()).await;
     world.fast(restarted.work(Until::Settled(run), &CancellationToken::new())).await.unwrap();
     let summary = world.view(run).await.summary;
     let pause = summary.pause.unwrap();
-    assert_eq!((pause.reason, summary.failed, summary.cost_usd), (PauseReason::Unreachable, 0, Money::ZERO));
+    assert_eq!(
+        (pause.reason, summary.failed, summary.cost_usd),
+        (PauseReason::Unreachable, 0, Money::ZERO)
+    );
     assert!(pause.resumes_at.is_some());
 }

@@ -68,7 +68,12 @@ impl World {
     /// Saves the next version of a task, made from the latest `summary`.
     pub async fn save(&self, task: &str, edit: impl FnOnce(&mut SaveVersion)) -> Result<Saved> {
         let source = self.engine.version(&self.admin, "summary", None).await?.source;
-        let mut save = SaveVersion { source, note: String::new(), based_on: None, keep_outputs_current: false };
+        let mut save = SaveVersion {
+            source,
+            note: String::new(),
+            based_on: None,
+            keep_outputs_current: false,
+        };
         edit(&mut save);
         self.engine.save_version(&self.admin, task, &save).await
     }
@@ -135,7 +140,11 @@ impl World {
     pub async fn export(&self, run: Option<RunId>) -> Vec<ExportLine> {
         let chunks = self.engine.export(&self.admin, "summary", run.map(RunRef::Id)).await.unwrap();
         let bytes = chunks.try_collect::<Vec<_>>().await.unwrap().concat();
-        String::from_utf8(bytes).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        String::from_utf8(bytes)
+            .unwrap()
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     pub async fn coverage(&self) -> TaskCoverage {
@@ -204,7 +213,11 @@ async fn open(database: &DatabaseUrl, endpoint: String, clock: &Clock) -> Engine
         ..Default::default()
     };
     _ = tracing_subscriber::fmt().with_env_filter("katachi=warn").with_test_writer().try_init();
-    let settings = Settings { lease: LEASE, clock: clock.clone(), ..Settings::new(database.clone(), providers) };
+    let settings = Settings {
+        lease: LEASE,
+        clock: clock.clone(),
+        ..Settings::new(database.clone(), providers)
+    };
     Engine::open(settings).await.unwrap()
 }
 
@@ -214,7 +227,10 @@ async fn new_database(folder: &TempDir) -> DatabaseUrl {
     };
     let name = format!("test_{:x}", rand::random::<u64>());
     let mut connection = PgConnection::connect(&server).await.unwrap();
-    sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut connection).await.unwrap();
+    sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}")))
+        .execute(&mut connection)
+        .await
+        .unwrap();
     let mut url: url::Url = server.parse().unwrap();
     url.set_path(&name);
     DatabaseUrl::Postgres(url)
