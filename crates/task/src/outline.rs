@@ -1,17 +1,9 @@
 //! What the authored schema says about each place in an output, with its references followed.
 
-use std::collections::HashMap;
 use std::ptr;
 
-use katachi_schema::Message;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
-
-use crate::problem::abridged;
-
-/// Bounds on the schema with its references written out, which is what validating a reply walks.
-const MAX_EXPANDED_VALUES: u64 = 200_000;
-const MAX_EXPANDED_DEPTH: usize = 256;
 
 #[derive(Debug)]
 pub(crate) struct Outline {
@@ -21,11 +13,11 @@ pub(crate) struct Outline {
 }
 
 impl Outline {
-    pub fn new(root: Value) -> Result<Self, Message> {
+    /// The linter has bounded the schema's size and made every reference a pointer from the root.
+    pub fn new(root: Value) -> Self {
         let mut outline = Self { root, expected_tokens: 0 };
-        outline.expanded_size(&outline.root, 0, &mut HashMap::new())?;
         outline.expected_tokens = outline.typical_tokens(&outline.root, "", &mut Vec::new());
-        Ok(outline)
+        outline
     }
 
     pub fn root(&self) -> &Value {
@@ -63,44 +55,6 @@ impl Outline {
     fn target(&self, schema: &Value) -> Option<&Value> {
         let fragment = schema.get("$ref")?.as_str()?.strip_prefix('#')?;
         self.root.pointer(&percent_decode_str(fragment).decode_utf8().ok()?)
-    }
-
-    /// Counts without expanding: each target is measured once, and a cycle adds nothing.
-    fn expanded_size(
-        &self,
-        value: &Value,
-        depth: usize,
-        sizes: &mut HashMap<*const Value, u64>,
-    ) -> Result<u64, Message> {
-        let too_large = || {
-            message!(
-                "with its references written out, the schema has over {MAX_EXPANDED_VALUES} values or {MAX_EXPANDED_DEPTH} levels",
-                "参照を展開すると、スキーマが上限（値 {MAX_EXPANDED_VALUES} 個、{MAX_EXPANDED_DEPTH} 階層）を超えます",
-            )
-        };
-        if depth > MAX_EXPANDED_DEPTH {
-            return Err(too_large());
-        }
-        let mut size = 1;
-        let members = value.as_object().into_iter().flat_map(|object| object.values());
-        for child in members.chain(value.as_array().into_iter().flatten()) {
-            size += self.expanded_size(child, depth + 1, sizes)?;
-        }
-        if let Some(reference) = value["$ref"].as_str() {
-            let reference = abridged(reference, 100);
-            let target = self.target(value).ok_or_else(|| message!(
-                "`{reference}` does not point into this schema; write a reference as `#/$defs/NAME`",
-                "`{reference}` はこのスキーマの中を指していません。参照は `#/$defs/NAME` の形で書いてください",
-            ))?;
-            let key = ptr::from_ref(target);
-            if !sizes.contains_key(&key) {
-                sizes.insert(key, 0);
-                let measured = self.expanded_size(target, depth + 1, sizes)?;
-                sizes.insert(key, measured);
-            }
-            size += sizes[&key];
-        }
-        if size > MAX_EXPANDED_VALUES { Err(too_large()) } else { Ok(size) }
     }
 
     /// `name` is the field's, and `within` holds the references being followed.

@@ -10,7 +10,6 @@ use crate::outline::Outline;
 use crate::problem::{Problems, abridged, line_at};
 
 const FILE: &str = "schema.json";
-const MAX_KILOBYTES: usize = 256;
 const MAX_COMPILED_PATTERN_BYTES: usize = 4 << 20;
 
 #[derive(Debug)]
@@ -24,23 +23,12 @@ pub(crate) struct Schema {
 
 impl Schema {
     pub fn compile(source: &str, mode: OutputMode, problems: &mut Problems) -> Option<Self> {
-        let located =
-            |finding: Finding| (Some(line_at(source, finding.range.start)), finding.message);
-        let compiled = if source.len() > MAX_KILOBYTES * 1024 {
-            let message = message!(
-                "the schema is over the limit of {MAX_KILOBYTES} kB",
-                "スキーマが上限の {MAX_KILOBYTES} kB を超えています",
-            );
-            Err(vec![(None, message)])
-        } else {
-            read(source, mode)
-                .map_err(|findings| findings.into_iter().map(located).collect())
-                .and_then(|(authored, sent)| {
-                    Self::new(authored, sent).map_err(|message| vec![(None, message)])
-                })
+        let report = |finding: Finding| {
+            problems.add(FILE, Some(line_at(source, finding.range.start)), finding.message);
         };
-        let report = |(line, message)| problems.add(FILE, line, message);
-        compiled.map_err(|all| all.into_iter().for_each(report)).ok()
+        let (authored, sent) =
+            read(source, mode).map_err(|findings| findings.into_iter().for_each(report)).ok()?;
+        Self::new(authored, sent).map_err(|message| problems.add(FILE, None, message)).ok()
     }
 
     fn new(authored: Value, sent: Value) -> Result<Self, Message> {
@@ -50,7 +38,7 @@ impl Schema {
                 "スキーマは JSON のオブジェクトにしてください",
             ));
         }
-        let outline = Outline::new(authored)?;
+        let outline = Outline::new(authored);
         let validator = jsonschema::options()
             .should_validate_formats(true)
             .with_pattern_options(PatternOptions::regex().size_limit(MAX_COMPILED_PATTERN_BYTES))

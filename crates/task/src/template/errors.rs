@@ -1,9 +1,6 @@
 //! Words MiniJinja's errors for an author.
 
-use std::error::Error as _;
-
 use katachi_api::TaskProblem;
-use katachi_schema::Message;
 use minijinja::{Error, ErrorKind};
 
 use super::{MAX_RENDERED_MEGABYTES, USER};
@@ -13,7 +10,6 @@ pub(super) fn explain(file: &str, error: &Error) -> TaskProblem {
     let detail =
         abridged(&error.detail().map_or_else(|| error.kind().to_string(), Into::into), 200);
     let message = match error.kind() {
-        _ if let Some(message) = wording(error) => message.clone(),
         ErrorKind::SyntaxError | ErrorKind::BadEscape => {
             message!("syntax error: {detail}", "構文に誤りがあります（{detail}）")
         }
@@ -53,20 +49,5 @@ pub(super) fn empty_user_message() -> TaskProblem {
 /// Whether a value of another type could have rendered without this error.
 pub(super) fn may_depend_on_types(error: &Error) -> bool {
     use ErrorKind::{CannotUnpack, InvalidOperation, UndefinedError};
-    wording(error).is_none()
-        && matches!(error.kind(), InvalidOperation | CannotUnpack | UndefinedError)
+    matches!(error.kind(), InvalidOperation | CannotUnpack | UndefinedError)
 }
-
-/// An error that carries our own message through the engine.
-pub(super) fn worded(message: Message) -> Error {
-    Error::from(ErrorKind::UndefinedError).with_source(Worded(message))
-}
-
-fn wording(error: &Error) -> Option<&Message> {
-    let mut causes = std::iter::successors(error.source(), |&cause| cause.source());
-    causes.find_map(|cause| cause.downcast_ref()).map(|Worded(message)| message)
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("{}", .0.en)]
-struct Worded(Message);

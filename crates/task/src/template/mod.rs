@@ -2,18 +2,21 @@
 
 mod context;
 mod errors;
+mod program;
 mod references;
 mod uses;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::io;
 use std::sync::Arc;
 
 use katachi_api::{Article, TaskProblem, TaskSource};
 use minijinja::syntax::SyntaxConfig;
-use minijinja::{AutoEscape, Environment, ErrorKind, UndefinedBehavior, Value};
+use minijinja::{Environment, UndefinedBehavior, Value};
 use serde_json::Map;
 
+use self::program::Program;
+use self::references::MissingColumn;
 use self::uses::Uses;
 use crate::problem::Problems;
 use crate::sentence::excerpt;
@@ -39,6 +42,8 @@ pub struct Prompt {
 #[derive(Debug)]
 pub(crate) struct Templates {
     environment: Environment<'static>,
+    system: Program,
+    user: Program,
     /// The paragraph that the output mode adds to the system prompt.
     closing: Option<String>,
     fixed_system: Option<Arc<str>>,
@@ -54,19 +59,33 @@ impl Templates {
     ) -> Option<Self> {
         let mut environment = environment();
         let before = problems.count();
-        environment.add_global("references", references::load(&source.references, problems));
+        let missing = MissingColumn::default();
+        environment
+            .add_global("references", references::load(&source.references, &missing, problems));
         let references_loaded = problems.count() == before;
         let [system, user] =
             [(SYSTEM, &source.system), (USER, &source.user)].map(|(file, text)| {
-                let uses = Uses::add_template(&mut environment, file, text, source, problems)?;
+                let (program, uses) = Uses::compile(&environment, file, text, source, problems)?;
                 // A reference that failed to load would only fail the trial a second time.
-                if references_loaded && let Err(problem) = try_out(&environment, file, &uses) {
-                    problems.push(problem);
+                if references_loaded {
+                    let missed_before = missing.get().is_some();
+                    let failure = try_out(&environment, file, &program, &uses).err();
+                    match (missing.get().filter(|_| !missed_before), failure) {
+                        (Some(column), failure) => {
+                            problems.add(
+                                file,
+                                failure.and_then(|failure| failure.line),
+                                column.clone(),
+                            );
+                        }
+                        (None, Some(failure)) => problems.push(failure),
+                        (None, None) => {}
+                    }
                 }
-                Some(uses)
+                Some((program, uses))
             });
-        let (system, user) = (system?, user?);
-        if !system.varies() && !user.varies() {
+        let ((system, system_uses), (user, user_uses)) = (system?, user?);
+        if !system_uses.varies() && !user_uses.varies() {
             problems.add(USER, None, message!(
                 "no template reads the article, so every article would get the same answer; add `{{{{ article.body }}}}`",
                 "どのテンプレートも記事を参照していないため、すべての記事で同じ応答になります。`{{{{ article.body }}}}` を追加してください",
@@ -77,13 +96,14 @@ impl Templates {
         if problems.count() > before {
             return None;
         }
-        let mut reads = &system.fields | &user.fields;
+        let mut reads = &system_uses.fields | &user_uses.fields;
         if reads.contains(ALL_FIELDS) {
             reads.retain(|field| field == ALL_FIELDS);
         }
-        let other_tasks = &system.tasks | &user.tasks;
-        let mut templates = Self { environment, closing, fixed_system: None, reads, other_tasks };
-        if !system.varies() {
+        let other_tasks = &system_uses.tasks | &user_uses.tasks;
+        let mut templates =
+            Self { environment, system, user, closing, fixed_system: None, reads, other_tasks };
+        if !system_uses.varies() {
             let rendered = templates.render_system(Value::UNDEFINED);
             templates.fixed_system = Some(rendered.map_err(|problem| problems.push(problem)).ok()?);
         }
@@ -105,7 +125,7 @@ impl Templates {
             Some(system) => system.clone(),
             None => self.render_system(context.clone())?,
         };
-        let user = self.render_file(USER, context)?;
+        let user = self.render_file(USER, &self.user, context)?;
         if user.trim().is_empty() {
             return Err(errors::empty_user_message());
         }
@@ -113,15 +133,20 @@ impl Templates {
     }
 
     fn render_system(&self, context: Value) -> Result<Arc<str>, TaskProblem> {
-        let rendered = self.render_file(SYSTEM, context)?;
+        let rendered = self.render_file(SYSTEM, &self.system, context)?;
         Ok(match (rendered.trim(), self.closing.as_deref()) {
             (text, None) | ("", Some(text)) => text.into(),
             (text, Some(closing)) => format!("{text}\n\n{closing}").into(),
         })
     }
 
-    fn render_file(&self, file: &str, context: Value) -> Result<String, TaskProblem> {
-        render(&self.environment, file, context).map_err(|error| errors::explain(file, &error))
+    fn render_file(
+        &self,
+        file: &str,
+        program: &Program,
+        context: Value,
+    ) -> Result<String, TaskProblem> {
+        program.render(&self.environment, context).map_err(|error| errors::explain(file, &error))
     }
 }
 
@@ -130,56 +155,33 @@ fn environment() -> Environment<'static> {
     // A line that holds only a tag leaves no blank line in the prompt.
     let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
     environment.set_syntax(syntax.expect("the default delimiters are valid"));
-    environment.set_auto_escape_callback(|_| AutoEscape::None);
     environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
     environment.set_fuel(Some(FUEL));
     environment.set_recursion_limit(RECURSION_LIMIT);
     // Release builds too should say which expression failed.
     environment.set_debug(true);
-    // A namespace lets a loop nest a value in itself until dropping it overflows the stack.
+    // A namespace can be changed after it was charged for, even to hold itself.
     environment.remove_global("namespace");
     // It would print the whole context, so reading the article without naming it.
     environment.remove_global("debug");
+    Program::add_guards(&mut environment);
     for name in ["excerpt", "truncate"] {
-        environment.add_filter(name, |text: Arc<str>, most: usize| excerpt(&text, most).to_owned());
+        environment.add_filter(name, |text: Cow<str>, most: usize| excerpt(&text, most).to_owned());
     }
     environment
 }
 
 /// Renders a sample article, to find now what would otherwise fail on every item.
-fn try_out(environment: &Environment, file: &str, uses: &Uses) -> Result<(), TaskProblem> {
+fn try_out(
+    environment: &Environment,
+    file: &str,
+    program: &Program,
+    uses: &Uses,
+) -> Result<(), TaskProblem> {
     let (context, guessed) = context::sample(&uses.fields, &uses.tasks);
-    match render(environment, file, context) {
+    match program.render(environment, context) {
         // The sample cannot know the types of other fields and outputs.
         Err(error) if guessed && errors::may_depend_on_types(&error) => Ok(()),
         rendered => rendered.map(drop).map_err(|error| errors::explain(file, &error)),
-    }
-}
-
-fn render(
-    environment: &Environment,
-    file: &str,
-    context: Value,
-) -> Result<String, minijinja::Error> {
-    let mut output = Capped(Vec::new());
-    environment.get_template(file)?.render_captured_to(context, &mut output)?;
-    String::from_utf8(output.0).map_err(|_| ErrorKind::WriteFailure.into())
-}
-
-/// A buffer that refuses to grow past the limit on a rendered template.
-struct Capped(Vec<u8>);
-
-impl io::Write for Capped {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.0.len() + bytes.len() > MAX_RENDERED_MEGABYTES << 20 {
-            return Err(io::ErrorKind::FileTooLarge.into());
-        }
-        // With room for the closing lines, a long body is not copied again to make space for them.
-        self.0.reserve(bytes.len() + 256 * usize::from(bytes.len() > 256));
-        self.0.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

@@ -1,14 +1,13 @@
 //! The files of `references/`, as templates see them.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use katachi_schema::Message;
 use minijinja::Value;
 use minijinja::value::{Enumerator, Object};
 
 use super::context::from_json;
-use super::errors::worded;
 use crate::problem::{Problems, abridged, listed};
 
 const MAX_FILES: usize = 32;
@@ -17,12 +16,20 @@ const MAX_TOTAL_MEGABYTES: usize = 2;
 /// What is wrong with a file, and on which line.
 type Fault = (Option<u32>, Message);
 
+/// Set when a template asks for a column that its table lacks, which an `if`, a `selectattr` or a
+/// `sort` would otherwise pass over in silence.
+pub(super) type MissingColumn = Arc<OnceLock<Message>>;
+
 /// The name that templates know a file by, and its extension.
 pub(super) fn split_name(file: &str) -> (&str, &str) {
     file.rsplit_once('.').unwrap_or((file, ""))
 }
 
-pub(super) fn load(files: &BTreeMap<String, String>, problems: &mut Problems) -> Value {
+pub(super) fn load(
+    files: &BTreeMap<String, String>,
+    missing: &MissingColumn,
+    problems: &mut Problems,
+) -> Value {
     let bytes: usize = files.values().map(String::len).sum();
     if files.len() > MAX_FILES || bytes > MAX_TOTAL_MEGABYTES << 20 {
         problems.add("references", None, message!(
@@ -49,8 +56,8 @@ pub(super) fn load(files: &BTreeMap<String, String>, problems: &mut Problems) ->
                     "`references.{name}` に当たるファイルがほかにもあります。どちらかの名前を変えてください",
                 ),
             )),
-            "csv" => table(file, text, b','),
-            "tsv" => table(file, text, b'\t'),
+            "csv" => table(file, text, b',', missing),
+            "tsv" => table(file, text, b'\t', missing),
             "json" => json(text),
             _ => Ok(text.trim_end().into()),
         };
@@ -78,14 +85,10 @@ fn json(text: &str) -> Result<Value, Fault> {
     })
 }
 
-fn table(file: &str, text: &str, delimiter: u8) -> Result<Value, Fault> {
-    let mut reader = csv::ReaderBuilder::new();
-    reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
+fn table(file: &str, text: &str, delimiter: u8, missing: &MissingColumn) -> Result<Value, Fault> {
     // Spreadsheets save rows that only ever held formatting as a line of delimiters.
-    let mut records = (reader.from_reader(text.as_bytes()).into_records())
-        .map(|record| record.expect("a flexible reader accepts any UTF-8 text"))
-        .filter(|record| record.iter().any(|cell| !cell.is_empty()));
-    let line = |record: &csv::StringRecord| record.position().map(|at| at.line() as u32);
+    let mut records =
+        records(text, delimiter).filter(|record| record.iter().any(|cell| !cell.is_empty()));
 
     let header = records.next().unwrap_or_default();
     let mut positions = BTreeMap::new();
@@ -97,7 +100,8 @@ fn table(file: &str, text: &str, delimiter: u8) -> Result<Value, Fault> {
         }
     }
     let names = header.iter().filter(|name| !name.is_empty()).map(Value::from).collect();
-    let columns = Arc::new(Columns { file: file.into(), names, positions });
+    let columns =
+        Arc::new(Columns { file: file.into(), names, positions, missing: missing.clone() });
 
     let expected = header.len();
     let rows = records.map(|record| {
@@ -108,8 +112,9 @@ fn table(file: &str, text: &str, delimiter: u8) -> Result<Value, Fault> {
                 "見出しは {expected} 列ですが、この行は {found} 列あります。区切り文字を含むセルは引用符で囲んでください",
             )));
         }
+        let bytes = header.as_slice().len() + record.as_slice().len() + 8 * expected;
         let cells = record.iter().map(Value::from).collect();
-        Ok(Value::from_object(Row { columns: columns.clone(), cells }))
+        Ok(Value::from_object(Row { columns: columns.clone(), cells, bytes }))
     });
     let rows = rows.collect::<Result<Vec<_>, _>>()?;
     if rows.is_empty() {
@@ -137,10 +142,19 @@ fn table(file: &str, text: &str, delimiter: u8) -> Result<Value, Fault> {
 /// one more row.
 fn unclosed_quote(text: &str, delimiter: u8) -> Option<u32> {
     let extended = format!("{text}\nend");
+    let last = records(&extended, delimiter).last()?;
+    line(&last).filter(|_| last != vec!["end"])
+}
+
+fn records(text: &str, delimiter: u8) -> impl Iterator<Item = csv::StringRecord> {
     let mut reader = csv::ReaderBuilder::new();
-    reader.delimiter(delimiter).has_headers(false).flexible(true);
-    let last = reader.from_reader(extended.as_bytes()).into_records().last()?.ok()?;
-    last.position().filter(|_| last != vec!["end"]).map(|at| at.line() as u32)
+    reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
+    let records = reader.from_reader(text.as_bytes()).into_records();
+    records.map(|record| record.expect("a flexible reader accepts any UTF-8 text"))
+}
+
+fn line(record: &csv::StringRecord) -> Option<u32> {
+    record.position().map(|at| at.line() as u32)
 }
 
 #[derive(Debug)]
@@ -148,28 +162,31 @@ struct Columns {
     file: String,
     names: Vec<Value>,
     positions: BTreeMap<String, usize>,
+    missing: MissingColumn,
 }
 
 #[derive(Debug)]
-struct Row {
+pub(super) struct Row {
     columns: Arc<Columns>,
     cells: Vec<Value>,
+    /// About its size when printed, with the names of its columns.
+    pub bytes: usize,
 }
 
 impl Object for Row {
-    /// A column that the table lacks is an error even in an `if`, where undefined would be false.
     fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        let Columns { file, names, positions } = &*self.columns;
-        Some(match key.as_str().and_then(|name| positions.get(name)) {
-            Some(&position) => self.cells.get(position).cloned().unwrap_or_else(|| "".into()),
-            None => {
-                let names = listed(names.iter().take(20));
-                Value::from(worded(message!(
+        let Columns { file, names, positions, missing } = &*self.columns;
+        let Some(&position) = key.as_str().and_then(|name| positions.get(name)) else {
+            missing.get_or_init(|| {
+                let (key, names) = (abridged(&key.to_string(), 100), listed(names));
+                message!(
                     "`{file}` has no column `{key}`; its columns are {names}",
                     "`{file}` に `{key}` という列はありません。列は {names} です",
-                )))
-            }
-        })
+                )
+            });
+            return None;
+        };
+        Some(self.cells.get(position).cloned().unwrap_or_else(|| "".into()))
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {

@@ -8,6 +8,7 @@ use minijinja::machinery::{Token, tokenize};
 use minijinja::{Environment, Value};
 
 use super::context::STANDARD_FIELDS;
+use super::program::Program;
 use super::{ALL_FIELDS, errors, references};
 use crate::problem::{Problems, listed};
 
@@ -28,14 +29,14 @@ pub(super) struct Uses {
 }
 
 impl Uses {
-    /// Checks a template and adds it to the environment. Gives nothing if it has a problem.
-    pub fn add_template(
-        environment: &mut Environment<'static>,
+    /// Checks and compiles a template. Gives nothing if it has a problem.
+    pub fn compile(
+        environment: &Environment,
         file: &'static str,
         text: &str,
         source: &TaskSource,
         problems: &mut Problems,
-    ) -> Option<Self> {
+    ) -> Option<(Program, Self)> {
         if text.len() > MAX_KILOBYTES * 1024 {
             problems.add(file, None, message!(
                 "the template is over the limit of {MAX_KILOBYTES} kB; move long lists to `references/`",
@@ -56,12 +57,11 @@ impl Uses {
             ));
             return None;
         }
-        if let Err(error) = environment.add_template_owned(file, text.to_owned()) {
-            problems.push(errors::explain(file, &error));
-            return None;
-        }
+        let program = Program::compile(environment, file, text)
+            .map_err(|error| problems.push(errors::explain(file, &error)))
+            .ok()?;
 
-        let mut unknown = environment.get_template(file).ok()?.undeclared_variables(false);
+        let mut unknown = BTreeSet::from_iter(program.free_names(environment));
         unknown.retain(|name| {
             !VARIABLES.contains(&name.as_str()) && environment.globals().all(|(g, _)| g != name)
         });
@@ -80,7 +80,7 @@ impl Uses {
                 problems.add(file, Some(lines[at]), message);
             }
         }
-        (problems.count() == before).then_some(uses)
+        (problems.count() == before).then_some((program, uses))
     }
 
     /// Whether the text can differ from one article to the next.
@@ -137,7 +137,7 @@ fn excess(tokens: &[Token]) -> Option<usize> {
 }
 
 fn check_statement(name: &str) -> Option<Message> {
-    ["include", "import", "from", "extends"].contains(&name).then(|| message!(
+    ["include", "import", "from", "extends", "block"].contains(&name).then(|| message!(
         "`{name}` is not available; put the text in `references/` and print `references.NAME`",
         "`{name}` は使えません。テキストは `references/` に置き、`references.NAME` で参照してください",
     ))
