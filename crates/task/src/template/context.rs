@@ -47,8 +47,11 @@ pub(super) fn sample(reads: &BTreeSet<String>, tasks: &BTreeSet<String>) -> (Val
     };
     let is_other = |name: &&String| !STANDARD_FIELDS.contains(&name.as_str());
     let guessed = reads.iter().any(|name| is_other(&name)) || !tasks.is_empty();
-    let others = reads.iter().filter(is_other).map(anything);
-    (context(fields(&article, reads).chain(others), tasks.iter().map(anything)), guessed)
+    let others = reads.iter().filter(is_other).map(|name| anything(name));
+    (
+        context(fields(&article, reads).chain(others), tasks.iter().map(|name| anything(name))),
+        guessed,
+    )
 }
 
 fn context<'a>(
@@ -98,7 +101,7 @@ pub(super) fn from_json(json: &Json) -> Value {
     }
 }
 
-fn anything(name: &String) -> (&str, Value) {
+fn anything(name: &str) -> (&str, Value) {
     (name, Value::from_object(Anything))
 }
 
