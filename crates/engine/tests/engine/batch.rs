@@ -163,7 +163,7 @@ async fn a_missing_permission_pauses_the_run_in_the_services_words_and_loses_not
     for (fault, words) in [
         ("pass-role-denied", "iam:PassRole"),
         ("role-cannot-read", "permissions"),
-        ("bucket-denied", "s3:"),
+        ("bucket-denied", "S3: Access Denied"),
     ] {
         let world = World::with_articles(110, &[fault]).await;
         let paused = world.run(by(Route::Batch)).await.summary;
