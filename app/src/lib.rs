@@ -1,1 +1,55 @@
-//! Katachi's pages and components.
+//! Katachi's pages and components, rendered on the server and hydrated in the browser.
+//!
+//! This crate is compiled twice and shipped to every reader, so its views are kept cheap: every
+//! component returns `AnyView`, and a page is a plain function of what it has loaded.
+
+#![recursion_limit = "256"]
+
+#[macro_use]
+mod text;
+#[macro_use]
+pub mod ui;
+
+mod articles;
+mod call;
+#[cfg(feature = "ssr")]
+mod document;
+mod launch;
+mod overview;
+mod query;
+mod runs;
+mod settings;
+mod shell;
+mod visit;
+
+use leptos::prelude::*;
+use leptos_router::components::{FlatRoutes, Route, Router};
+use leptos_router::path;
+
+pub use self::call::CallError;
+#[cfg(feature = "ssr")]
+pub use self::document::document;
+pub use self::text::{LANGUAGE_COOKIE, Locale, choose_locale};
+pub use self::visit::Visit;
+
+#[component]
+pub fn App() -> AnyView {
+    visit::provide();
+    view! {
+        <Router>
+            <shell::Shell>
+                <FlatRoutes fallback=shell::NotFound>
+                    <Route path=path!("/") view=overview::OverviewPage />
+                    <Route path=path!("/articles") view=articles::ArticlesPage />
+                    <Route path=path!("/articles/*id") view=articles::ArticlePage />
+                    <Route path=path!("/runs") view=runs::RunsPage />
+                    <Route path=path!("/runs/new") view=launch::LaunchPage />
+                    <Route path=path!("/runs/:id") view=runs::RunPage />
+                    <Route path=path!("/settings") view=settings::ConnectionPage />
+                    <Route path=path!("/settings/models") view=settings::ModelsPage />
+                </FlatRoutes>
+            </shell::Shell>
+        </Router>
+    }
+    .into_any()
+}

@@ -1,0 +1,207 @@
+//! What can be done to a run: steering it, publishing it, and going on from it.
+
+use katachi_api::{
+    PauseReason, Permission, Published, Reverted, RunId, RunRow, RunState, RunView, Steer,
+};
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+use leptos::task::spawn_local;
+
+use super::run::read_run;
+use crate::overview::read_overview;
+use crate::query::{Query, encode};
+use crate::ui::{self, Button, Command, Confirm, Field, Load, Look, Notice, Tone, count};
+use crate::visit::may;
+use crate::{CallError, launch};
+
+#[server(endpoint = "console/steer", input = Json)]
+async fn steer_run(run: RunId, steer: Steer) -> Result<(), CallError> {
+    let (engine, actor) = crate::call::caller().await?;
+    engine.steer(&actor, run, &steer).await?;
+    Ok(())
+}
+
+#[server(endpoint = "console/publish", input = Json)]
+async fn publish_run(run: RunId) -> Result<Published, CallError> {
+    let (engine, actor) = crate::call::caller().await?;
+    Ok(engine.publish(&actor, run).await?)
+}
+
+#[server(endpoint = "console/unpublish", input = Json)]
+async fn unpublish_run(run: RunId) -> Result<Reverted, CallError> {
+    let (engine, actor) = crate::call::caller().await?;
+    Ok(engine.unpublish(&actor, run).await?)
+}
+
+#[derive(Clone, Copy)]
+pub struct Controls {
+    id: RunId,
+    run: Load<RunView>,
+    command: Command,
+    /// What the last command achieved.
+    done: RwSignal<Option<String>>,
+    /// How many articles are due for the task, once the run has ended.
+    due: RwSignal<u64>,
+}
+
+enum Request {
+    Steer(Steer),
+    SetCap(Query),
+    Publish,
+    Unpublish,
+}
+
+impl Controls {
+    pub fn new(id: RunId, run: Load<RunView>) -> Self {
+        let due = RwSignal::new(0);
+        Effect::new(move |before: Option<Option<String>>| {
+            let ended = run.get().and_then(Result::ok).filter(|run| run.summary.state.has_ended());
+            let task = ended.map(|run| run.summary.task);
+            if let Some(task) = task.clone().filter(|_| before.flatten().is_none()) {
+                spawn_local(async move { _ = due.try_set(count_due(&task).await.unwrap_or(0)) });
+            }
+            task
+        });
+        Self { id, run, command: Command::default(), done: RwSignal::new(None), due }
+    }
+
+    /// Each button keeps its own slot, so that an open dialog never turns into another's.
+    pub fn buttons(self, view: &RunView) -> AnyView {
+        let run = &view.summary;
+        let (steers, publishes) = (may(Permission::Launch), may(Permission::Publish));
+        let (ended, paused) = (run.state.has_ended(), run.state == RunState::Paused);
+        let going = steers && (paused || run.state == RunState::Running);
+        let capped = run.pause.as_ref().is_some_and(|pause| pause.reason == PauseReason::Cap);
+        let resume_look = if capped { Look::Plain } else { Look::Primary };
+        let retries = steers && run.failed > 0 && run.state != RunState::Cancelling;
+        parts![
+            (run.usable > 0 || ended).then(|| export(run)),
+            going.then(|| self.cancel()),
+            going.then(|| self.set_cap(run, capped)),
+            (going && !paused).then(|| self.steer(t!(runs.pause), Look::Plain, Steer::Pause)),
+            (going && paused).then(|| self.steer(t!(runs.resume), resume_look, Steer::Resume)),
+            retries.then(|| self.steer(t!(runs.retry_failed), Look::Plain, Steer::RetryFailed)),
+            (publishes && view.published > 0).then(|| self.unpublish(view.published)),
+            (publishes && ended && run.usable > view.published).then(|| self.publish(run)),
+        ]
+        .into_any()
+    }
+
+    /// The result of the last command, and the step after a pilot.
+    pub fn outcome(self, view: &RunView) -> AnyView {
+        let done = self.done.get().map(|title| view! { <Notice tone=Tone::Good title /> });
+        let (run, due) = (&view.summary, self.due.get());
+        let rest = (run.state.has_ended() && due > 0 && may(Permission::Launch)).then(|| {
+            let rest = ui::link_button(launch::href(&run.task), t!(runs.run_the_rest), Look::Plain);
+            let title = t!(runs.still_due, n = count(due), task = run.task);
+            view! { <Notice tone=Tone::Ready title>{t!(runs.still_due_text)} {rest}</Notice> }
+        });
+        parts![self.command.refusal(), done, rest].into_any()
+    }
+
+    fn send(self, request: Request) {
+        self.done.set(None);
+        self.command.run(async move {
+            let done = carry_out(self.id, request).await;
+            // After a refusal too, since its usual cause is that the run has moved on.
+            if let Ok(view) = read_run(self.id).await {
+                self.run.try_set(Some(Ok(view)));
+            }
+            self.done.try_set(done?);
+            Ok(())
+        });
+    }
+
+    fn steer(self, label: &'static str, look: Look, steer: Steer) -> AnyView {
+        let send = move || self.send(Request::Steer(steer.clone()));
+        view! { <Button label look disabled=self.command.busy on_click=send /> }.into_any()
+    }
+
+    fn cancel(self) -> AnyView {
+        view! {
+            <Confirm
+                label=t!(runs.cancel)
+                question=t!(runs.cancel_question)
+                consequence=t!(runs.cancel_consequence)
+                look=Look::Danger
+                disabled=self.command.busy
+                on_confirm=Callback::new(move |_| self.send(Request::Steer(Steer::Cancel)))
+            />
+        }
+        .into_any()
+    }
+
+    fn set_cap(self, run: &RunRow, capped: bool) -> AnyView {
+        let cap = run.max_cost_usd.map(|cap| f64::from(cap).to_string()).unwrap_or_default();
+        view! {
+            <Confirm
+                label=if capped { t!(runs.raise_cap) } else { t!(runs.set_cap) }
+                question=t!(runs.cap_question)
+                consequence=t!(runs.cap_consequence, spent = run.cost_usd, planned = run.planned_usd)
+                look=if capped { Look::Primary } else { Look::Plain }
+                disabled=self.command.busy
+                on_confirm=Callback::new(move |fields| self.send(Request::SetCap(fields)))
+            >
+                <Field label=t!(runs.cap_in_dollars) name="cap" inputmode="decimal" value=cap placeholder=t!(runs.no_cap) />
+            </Confirm>
+        }
+        .into_any()
+    }
+
+    fn publish(self, run: &RunRow) -> AnyView {
+        view! {
+            <Confirm
+                label=t!(runs.publish)
+                question=t!(runs.publish_question)
+                consequence=t!(runs.publish_consequence, task = run.task)
+                look=Look::Primary
+                disabled=self.command.busy
+                on_confirm=Callback::new(move |_| self.send(Request::Publish))
+            />
+        }
+        .into_any()
+    }
+
+    fn unpublish(self, published: u64) -> AnyView {
+        view! {
+            <Confirm
+                label=t!(runs.unpublish)
+                question=t!(runs.unpublish_question, n = count(published))
+                consequence=t!(runs.unpublish_consequence)
+                disabled=self.command.busy
+                on_confirm=Callback::new(move |_| self.send(Request::Unpublish))
+            />
+        }
+        .into_any()
+    }
+}
+
+/// Returns what to tell the reader, where the run itself does not show it.
+async fn carry_out(run: RunId, request: Request) -> Result<Option<String>, CallError> {
+    let steer = match request {
+        Request::Steer(steer) => steer,
+        Request::SetCap(fields) => {
+            Steer::SetCap { max_cost_usd: fields.read("cap", t!(runs.cap_in_dollars))? }
+        }
+        Request::Publish => {
+            let Published { published } = publish_run(run).await?;
+            return Ok(Some(t!(runs.published, n = count(published))));
+        }
+        Request::Unpublish => {
+            let Reverted { reverted } = unpublish_run(run).await?;
+            return Ok(Some(t!(runs.reverted, n = count(reverted))));
+        }
+    };
+    steer_run(run, steer).await.map(|()| None)
+}
+
+async fn count_due(task: &str) -> Option<u64> {
+    let tasks = read_overview().await.ok()?.tasks;
+    Some(tasks.iter().find(|coverage| coverage.version.task == task)?.due())
+}
+
+fn export(run: &RunRow) -> AnyView {
+    let href = format!("/api/v1/tasks/{}/export?run={}", encode(&run.task), run.run);
+    let file = format!("{}-{}.jsonl", run.task, run.run);
+    view! { <a class="button" href=href download=file>{t!(runs.export)}</a> }.into_any()
+}

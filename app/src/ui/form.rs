@@ -1,0 +1,164 @@
+use leptos::prelude::*;
+use leptos::{ev, html};
+
+use super::hint as hint_line;
+use crate::query::{Query, use_go, use_query};
+
+/// A form that changes something. `on_submit` receives its fields.
+#[component]
+pub fn Form(
+    on_submit: Callback<Query>,
+    #[prop(default = "stack")] class: &'static str,
+    children: Children,
+) -> AnyView {
+    let submit = move |event: ev::SubmitEvent| {
+        event.prevent_default();
+        on_submit.run(Query::of_form(&event_target(&event)));
+    };
+    view! { <form class=class method="post" on:submit=submit>{children()}</form> }.into_any()
+}
+
+/// A form whose fields are the URL's query, kept in step both ways.
+#[component]
+pub fn QueryForm(
+    class: &'static str,
+    /// Names in the query that are not this form's, and that outlast a change to it.
+    #[prop(optional)]
+    keeps: &'static [&'static str],
+    children: Children,
+) -> AnyView {
+    let form = NodeRef::<html::Form>::new();
+    let (query, go) = (use_query(), use_go());
+    let apply = move || {
+        let Some(form) = form.get() else { return };
+        let current = query.get();
+        let keep = |next: Query, name: &&str| next.with(name, current.text(name));
+        let next = keeps.iter().fold(Query::of_form(&form), keep);
+        if next != current {
+            go.run(next.href());
+        }
+    };
+
+    // A field that was typed in ignores its `value` attribute until the form is reset.
+    Effect::new(move || {
+        query.track();
+        let Some(form) = form.get() else { return };
+        if form.matches(":focus-within") == Ok(false) {
+            form.reset();
+        }
+    });
+    Effect::new(move || {
+        let reset = move |_| _ = form.get_untracked().map(|form| form.reset());
+        let listener = window_event_listener(ev::popstate, reset);
+        on_cleanup(|| listener.remove());
+    });
+
+    let submit = move |event: ev::SubmitEvent| {
+        event.prevent_default();
+        apply();
+    };
+    view! {
+        <form class=class node_ref=form on:change=move |_| apply() on:submit=submit>
+            {children()}
+        </form>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn Field(
+    label: &'static str,
+    name: &'static str,
+    #[prop(optional, into)] value: String,
+    /// The input's `type`.
+    #[prop(default = "text")]
+    kind: &'static str,
+    #[prop(optional)] hint: Option<&'static str>,
+    #[prop(optional)] placeholder: Option<&'static str>,
+    #[prop(optional)] inputmode: Option<&'static str>,
+    #[prop(default = "off")] autocomplete: &'static str,
+    #[prop(optional)] required: bool,
+    #[prop(optional)] readonly: bool,
+) -> AnyView {
+    let input = view! {
+        <input
+            type=kind
+            name=name
+            value=value
+            placeholder=placeholder
+            inputmode=inputmode
+            autocomplete=autocomplete
+            required=required
+            readonly=readonly
+        />
+    };
+    labelled(label, hint, input.into_any())
+}
+
+#[component]
+pub fn TextArea(
+    label: &'static str,
+    name: &'static str,
+    #[prop(optional, into)] value: String,
+    #[prop(optional)] hint: Option<&'static str>,
+) -> AnyView {
+    // Leptos does not escape the children of a text area on the server.
+    let area = view! { <textarea name=name rows="3" spellcheck="false" prop:defaultValue=value /> };
+    labelled(label, hint, area.into_any())
+}
+
+#[component]
+pub fn Select(
+    label: &'static str,
+    name: &'static str,
+    #[prop(optional, into)] value: String,
+    /// Each option's value and label.
+    options: Vec<(String, String)>,
+    #[prop(optional)] hint: Option<&'static str>,
+) -> AnyView {
+    let options = options.into_iter().map(|(option, label)| {
+        let selected = option == value;
+        view! { <option value=option selected=selected>{label}</option> }
+    });
+    labelled(label, hint, view! { <select name=name>{options.collect_view()}</select> }.into_any())
+}
+
+/// The options of a [`Select`] for the variants of an enum.
+pub fn options<T: Copy + ToString>(
+    all: &[T],
+    word: fn(T) -> &'static str,
+) -> Vec<(String, String)> {
+    all.iter().map(|&variant| (variant.to_string(), word(variant).to_owned())).collect()
+}
+
+#[component]
+pub fn Checkbox(
+    label: &'static str,
+    #[prop(into)] name: String,
+    #[prop(optional)] checked: bool,
+    #[prop(optional)] hint: Option<&'static str>,
+) -> AnyView {
+    view! {
+        <div class="field check">
+            <label><input type="checkbox" name=name checked=checked /> {label}</label>
+            {hint.map(hint_line)}
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn Fieldset(legend: &'static str, children: Children) -> AnyView {
+    view! { <fieldset><legend>{legend}</legend> <div class="fields">{children()}</div></fieldset> }
+        .into_any()
+}
+
+fn labelled(label: &'static str, hint: Option<&'static str>, control: AnyView) -> AnyView {
+    view! {
+        <div class="field">
+            <label><span>{label}</span> {control}</label>
+            {hint.map(hint_line)}
+        </div>
+    }
+    .into_any()
+}

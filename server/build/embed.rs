@@ -1,0 +1,42 @@
+//! Writes the table that `src/http/assets.rs` includes.
+
+use std::fmt::Write;
+use std::fs;
+
+use anyhow::Result;
+use brotli::enc::BrotliEncoderParams;
+
+use crate::{Asset, Build};
+
+pub fn write(build: &Build, assets: &[Asset], missing: Option<&str>) -> Result<()> {
+    let mut table = format!("const MISSING: Option<&str> = {missing:?};\n");
+    table += "static ASSETS: &[Asset] = &[\n";
+    for Asset { name, bytes } in assets {
+        let hash = &blake3::hash(bytes).to_hex()[..16];
+        let path = format!("/assets/{}", name.replacen('.', &format!(".{hash}."), 1));
+        let plain = include(build, name, bytes)?;
+        let brotli = match build.release {
+            true => format!("Some({})", include(build, &format!("{name}.br"), &compress(bytes)?)?),
+            false => "None".to_owned(),
+        };
+        writeln!(
+            table,
+            "Asset {{ name: {name:?}, path: {path:?}, plain: {plain}, brotli: {brotli} }},"
+        )?;
+    }
+    Ok(fs::write(build.out.join("assets.rs"), table + "];\n")?)
+}
+
+/// Saves a file, and returns the expression that embeds it.
+fn include(build: &Build, name: &str, bytes: &[u8]) -> Result<String> {
+    let file = build.out.join(name);
+    fs::write(&file, bytes)?;
+    Ok(format!("include_bytes!({file:?})"))
+}
+
+fn compress(mut bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut compressed = Vec::new();
+    let best = BrotliEncoderParams { quality: 11, ..Default::default() };
+    brotli::BrotliCompress(&mut bytes, &mut compressed, &best)?;
+    Ok(compressed)
+}
