@@ -60,7 +60,7 @@ pub(super) fn table<const N: usize>(
     header: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> String {
-    Table::new().load_preset(presets::NOTHING).set_header(header).add_rows(rows).trim_fmt()
+    Table::new().load_style(presets::NOTHING).set_header(header).add_rows(rows).trim_fmt()
 }
 
 /// A bar that shows only on a terminal, and clears itself when dropped.
