@@ -44,6 +44,7 @@ impl Demo {
         let database = DatabaseUrl::Sqlite(folder.path().join("demo.db"));
         let engine = Engine::open(Settings::new(database, providers)).await?;
         engine.import(&Actor::command_line(), "sample articles".into(), ARTICLES).await?;
+        engine.add_demo_accounts().await?;
         Ok(Self { engine, _sandbox: sandbox, _folder: folder })
     }
 }

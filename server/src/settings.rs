@@ -5,11 +5,15 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
+use clap::builder::BoolishValueParser;
 use etcetera::BaseStrategy;
 use katachi_engine::DatabaseUrl;
 use serde::Deserialize;
+use url::Url;
+
+use crate::http;
 
 /// The values stay text until they are used, so that clap never echoes a password in an error.
 #[derive(Args, Default, Deserialize)]
@@ -49,6 +53,15 @@ pub struct Settings {
     )]
     local_model_url: Option<String>,
 
+    /// The address that people open, when a reverse proxy stands in front
+    #[arg(long, global = true, env = "KATACHI_PUBLIC_URL", value_name = "URL")]
+    public_url: Option<String>,
+
+    /// Believe the last client address in X-Forwarded-For
+    #[arg(long, global = true, env = "KATACHI_TRUSTED_PROXY", value_parser = BoolishValueParser::new())]
+    #[serde(default)]
+    trusted_proxy: bool,
+
     /// How long a silent worker keeps its claims [default: 20]
     #[arg(long, global = true, env = "KATACHI_LEASE_SECONDS", value_name = "N")]
     lease_seconds: Option<std::num::NonZeroU16>,
@@ -72,8 +85,23 @@ impl Settings {
             s3_uri: self.s3_uri.or(file.s3_uri),
             role_arn: self.role_arn.or(file.role_arn),
             local_model_url: self.local_model_url.or(file.local_model_url),
+            public_url: self.public_url.or(file.public_url),
+            trusted_proxy: self.trusted_proxy || file.trusted_proxy,
             lease_seconds: self.lease_seconds.or(file.lease_seconds),
         })
+    }
+
+    pub fn for_http(&self) -> Result<http::Options> {
+        let public_url: Option<Url> = parse("KATACHI_PUBLIC_URL", &self.public_url)?;
+        let is_origin = |url: &Url| {
+            matches!(url.scheme(), "http" | "https")
+                && url.as_str() == url.origin().ascii_serialization() + "/"
+        };
+        ensure!(
+            public_url.as_ref().is_none_or(is_origin),
+            "KATACHI_PUBLIC_URL: expected https://HOST or http://HOST:PORT, with no path"
+        );
+        Ok(http::Options { demo: false, public_url, trusted_proxy: self.trusted_proxy })
     }
 
     pub fn for_engine(&self) -> Result<katachi_engine::Settings> {

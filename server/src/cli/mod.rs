@@ -14,6 +14,8 @@ mod signals;
 mod steer;
 mod task;
 mod terminal;
+mod token;
+mod user;
 mod watch;
 
 use std::io::{IsTerminal, stderr};
@@ -91,6 +93,12 @@ enum DatabaseCommand {
     /// See and edit models, prices and quotas
     #[command(subcommand)]
     Model(model::Command),
+    /// Add people, and change what they may do
+    #[command(subcommand)]
+    User(user::Command),
+    /// Create and revoke API tokens
+    #[command(subcommand)]
+    Token(token::Command),
     /// Check the connection to AWS, and print the IAM policies that it needs
     Doctor,
 }
@@ -112,7 +120,7 @@ impl Cli {
     pub async fn run(self) -> Result<ExitCode> {
         self.start_logging();
         let out = Output { json: self.json };
-        let settings = || self.settings.with_file()?.for_engine();
+        let settings = || self.settings.with_file();
         match self.command {
             Command::Serve(args) => serve::run(args, settings).await,
             Command::Lint(args) => lint::run(args, out),
@@ -121,9 +129,10 @@ impl Cli {
                 import::dry_run(&args)
             }
             Command::OnDatabase(command) => {
-                let engine = Engine::open(settings()?).await?;
+                let settings = settings()?;
+                let engine = Engine::open(settings.for_engine()?).await?;
                 let context = Context { engine, actor: Actor::command_line(), out };
-                let ran = command.run(&context).await;
+                let ran = command.run(&context, &settings).await;
                 context.engine.close().await;
                 ran
             }
@@ -143,7 +152,7 @@ impl Cli {
 }
 
 impl DatabaseCommand {
-    async fn run(self, cx: &Context) -> Result<ExitCode> {
+    async fn run(self, cx: &Context, settings: &Settings) -> Result<ExitCode> {
         match self {
             Self::Import(args) => import::run(args, cx).await,
             Self::Task(command) => task::run(command, cx).await,
@@ -159,6 +168,8 @@ impl DatabaseCommand {
             Self::Publish(args) => publish::publish(args, cx).await,
             Self::Unpublish(args) => publish::unpublish(args, cx).await,
             Self::Model(command) => model::run(command, cx).await,
+            Self::User(command) => user::run(command, &settings.for_http()?, cx).await,
+            Self::Token(command) => token::run(command, cx).await,
             Self::Doctor => doctor::run(cx).await,
         }
     }

@@ -2,38 +2,37 @@ use std::net::SocketAddr;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use katachi_engine::{Engine, Settings, Until};
+use katachi_engine::{Engine, Until};
 use tokio::net::TcpListener;
-use url::Url;
 
 use super::signals::on_shutdown;
 use super::terminal::tell;
 use crate::demo::Demo;
 use crate::http;
+use crate::settings::Settings;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    #[arg(long, env = "KATACHI_LISTEN", default_value = "127.0.0.1:8420", value_name = "ADDR")]
-    listen: SocketAddr,
+    #[command(flatten)]
+    address: Address,
 
     /// Use sample articles, simulated outputs and a database that is discarded on exit
     #[arg(long)]
     demo: bool,
+}
 
-    /// The address that people open, when a reverse proxy stands in front
-    #[arg(long, env = "KATACHI_PUBLIC_URL", value_name = "URL")]
-    public_url: Option<Url>,
-
-    /// Believe the client address in X-Forwarded-For
-    #[arg(long, env = "KATACHI_TRUSTED_PROXY")]
-    trusted_proxy: bool,
+#[derive(clap::Args)]
+pub(super) struct Address {
+    /// Where the server listens
+    #[arg(long, env = "KATACHI_LISTEN", default_value = "127.0.0.1:8420", value_name = "ADDR")]
+    pub(super) listen: SocketAddr,
 }
 
 pub(super) async fn run(
     args: Args,
     settings: impl FnOnce() -> Result<Settings>,
 ) -> Result<ExitCode> {
-    let Args { listen, demo, public_url, trusted_proxy } = args;
+    let Args { address: Address { listen }, demo } = args;
     ensure!(
         !demo || listen.ip().is_loopback(),
         "anyone can sign in to the demo, so it listens on loopback only"
@@ -41,17 +40,25 @@ pub(super) async fn run(
     let listener =
         TcpListener::bind(listen).await.with_context(|| format!("cannot listen on {listen}"))?;
     let demo = if demo { Some(Demo::start().await?) } else { None };
-    let engine = match &demo {
-        Some(demo) => demo.engine.clone(),
-        None => Engine::open(settings()?).await?,
+    let (engine, options) = match &demo {
+        Some(demo) => (demo.engine.clone(), http::Options { demo: true, ..Default::default() }),
+        None => {
+            let settings = settings()?;
+            let options = settings.for_http()?;
+            (Engine::open(settings.for_engine()?).await?, options)
+        }
     };
     if let Some(missing) = http::assets::missing() {
         tell(format!("warning: {missing}"));
     }
 
     let stop = on_shutdown()?;
-    let options = http::Options { demo: demo.is_some(), public_url, trusted_proxy };
-    println!("Katachi is at http://{}", listener.local_addr()?);
+    let listening = listener.local_addr()?;
+    let set_up = engine.set_up_link().await?;
+    println!("Katachi is at http://{listening}");
+    if let Some(path) = set_up {
+        println!("Make the first admin within a day at {}", options.link(listening, &path));
+    }
     let serving = async {
         let _stop_the_worker = stop.drop_guard_ref();
         http::serve(engine.clone(), listener, options, stop.clone()).await

@@ -1,0 +1,59 @@
+//! The REST API. Each handler calls one operation of the engine, which checks the permission.
+
+mod articles;
+mod document;
+mod models;
+mod people;
+mod progress;
+mod reference;
+mod runs;
+mod tasks;
+
+use axum::body::Bytes;
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::Html;
+use axum::routing::{any, get};
+use axum::{Json, Router};
+use utoipa_axum::router::OpenApiRouter;
+
+pub(super) use self::progress::Progress;
+use super::{Refusal, Server};
+
+pub(super) const IMPORT_PATH: &str = "/api/v1/articles/import";
+
+type Routes = OpenApiRouter<Server>;
+type Reply<T> = Result<Json<T>, Refusal>;
+type Created<T> = Result<(StatusCode, Json<T>), Refusal>;
+
+/// Every module of routes, under its heading in the reference.
+fn sections() -> impl IntoIterator<Item = (&'static str, Routes)> {
+    [
+        ("Articles", articles::routes()),
+        ("Tasks", tasks::routes()),
+        ("Runs", runs::routes()),
+        ("Models", models::routes()),
+        ("People", people::routes()),
+    ]
+}
+
+pub(super) fn routes() -> Router<Server> {
+    let mut all = Routes::with_openapi(document::outline());
+    for (heading, mut routes) in sections() {
+        document::add_section(routes.get_openapi_mut(), heading);
+        all = all.nest("/api/v1", routes);
+    }
+    let (api, document) = all.split_for_parts();
+    let document = serde_json::json!(document);
+    let json = ([(CONTENT_TYPE, "application/json")], Bytes::from(document.to_string()));
+    api.route("/api/openapi.json", get(json))
+        .route("/api/docs", get(Html(Bytes::from(reference::page(&document)))))
+        .route("/api/docs.css", get(([(CONTENT_TYPE, "text/css")], include_str!("reference.css"))))
+        .route("/api", any(StatusCode::NOT_FOUND))
+        .route("/api/", any(StatusCode::NOT_FOUND))
+        .route("/api/{*unknown}", any(StatusCode::NOT_FOUND))
+}
+
+pub(super) fn owns(path: &str) -> bool {
+    path == "/api" || path.starts_with("/api/")
+}
