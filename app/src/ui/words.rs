@@ -39,6 +39,13 @@ pub fn error(error: &Error) -> (String, Vec<String>) {
         Error::VersionConflict { task, latest, author } => {
             alone(t!(errors.version_conflict, task = task, latest = latest, author = author))
         }
+        Error::DraftChanged => alone(t!(errors.draft_changed).into()),
+        Error::BudgetSpent { needed_usd, budget } => alone(t!(
+            errors.budget_spent,
+            needed = needed_usd,
+            left = budget.left(),
+            daily = budget.daily_usd
+        )),
         Error::Unpriced { model } => alone(t!(errors.unpriced, model = model)),
         Error::NothingDue { task } => alone(t!(errors.nothing_due, task = task)),
         Error::RouteUnavailable { route: which, reason } => {
@@ -67,6 +74,7 @@ pub fn task_problem(problem: &TaskProblem) -> String {
 fn kind(kind: Kind) -> &'static str {
     match kind {
         Kind::Article => t!(errors.kind.article),
+        Kind::Draft => t!(errors.kind.draft),
         Kind::Item => t!(errors.kind.item),
         Kind::Model => t!(errors.kind.model),
         Kind::Path => t!(errors.kind.path),

@@ -20,7 +20,10 @@ words! {
     pub enum AuditAction {
         Import,
         SaveVersion,
+        SubmitDraft,
+        ReturnDraft,
         SaveModel,
+        SetBudget,
         Launch,
         Steer,
         Publish,

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Permission, Route, RunId, RunState, TaskProblem, Unavailable, words};
+use crate::{Budget, Money, Permission, Route, RunId, RunState, TaskProblem, Unavailable, words};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -64,8 +64,17 @@ pub enum Error {
     #[error("version {latest} of `{task}` was saved by {author} while you were editing")]
     VersionConflict { task: String, latest: u32, author: String },
 
+    #[error("the draft was changed elsewhere after you read it")]
+    DraftChanged,
+
     #[error("`{model}` is not in the list of models, or has no price there; an admin can add it")]
     Unpriced { model: String },
+
+    #[error(
+        "this could cost up to {needed_usd}, but {} of your daily {} is left until {}",
+        .budget.left(), .budget.daily_usd, .budget.resets_at
+    )]
+    BudgetSpent { needed_usd: Money, budget: Budget },
 
     #[error("no selected article is due for `{task}`")]
     NothingDue { task: String },
@@ -98,6 +107,7 @@ words! {
     /// A kind of thing that can be looked up by name.
     pub enum Kind {
         Article,
+        Draft,
         Item,
         Model,
         Path,

@@ -43,7 +43,11 @@ impl Driver {
             run.next_job_at = now + backoff(run.tally.failed_jobs);
             let away = (run.tally.failed_jobs >= UPLOADS_TRIED).then_some(PauseReason::Unreachable);
             if let Some(reason) = pause_reason(failure.cause).or(away) {
-                run.pause(reason, Some(format!("cannot upload the batch file to S3: {failure}")), now);
+                run.pause(
+                    reason,
+                    Some(format!("cannot upload the batch file to S3: {failure}")),
+                    now,
+                );
             }
         })
         .await
