@@ -55,6 +55,8 @@ fn status(error: &Error) -> StatusCode {
         NotFound { .. } => StatusCode::NOT_FOUND,
         WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
         VersionConflict { .. }
+        | DraftChanged
+        | BudgetSpent { .. }
         | NothingDue { .. }
         | WrongState { .. }
         | OtherEndpoint { .. }
