@@ -1,23 +1,14 @@
 //! The HTTP server: the pages, the REST API, and what every request passes on its way to them.
 
 mod api;
-// Stand-ins until assets.rs and pages.rs exist: then `pub mod assets;` and `mod pages;`.
-pub mod assets {
-    pub fn missing() -> Option<&'static str> {
-        Some("this binary has no pages")
-    }
-}
+pub mod assets;
 mod connections;
 mod door;
 mod guard;
 mod limits;
 mod operations;
 mod origin;
-mod pages {
-    pub fn router(_: katachi_engine::Engine, _: bool) -> axum::Router {
-        axum::Router::new()
-    }
-}
+mod pages;
 mod refusal;
 
 use std::net::SocketAddr;
