@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Cause, ItemState, OutputId, RunId, Timestamp};
+use crate::{Cause, Flag, ItemState, OutputId, RunId, Timestamp};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -18,17 +18,6 @@ pub struct OutputView {
     pub stale: bool,
     pub published: bool,
     pub created_at: Timestamp,
-}
-
-/// A doubt about an output, or the record of a repair to it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Flag {
-    /// The name of the check, such as `repaired-length`.
-    pub check: String,
-    /// The field's path, such as `summary_ja` or `scores.0.reason`. Empty for the whole output.
-    pub field: String,
-    pub message: String,
 }
 
 /// One line of an export.

@@ -10,6 +10,7 @@ macro_rules! message {
     };
 }
 
+mod checks;
 mod judge;
 mod models;
 mod outline;
@@ -26,12 +27,13 @@ mod task;
 mod template;
 mod tokens;
 
+pub use self::checks::{Checker, duplicate_flag, fingerprint};
 pub use self::judge::{Judgement, Usable};
 pub use self::models::{ModelRef, default_models, local_model, validate_model};
 pub use self::planner::{Workload, plan_routes, recommend};
 pub use self::price::PricedModel;
 pub use self::request::{Adjustment, Request};
-pub use self::starters::starters;
+pub use self::starters::{starter_checks, starters};
 pub use self::stream::StreamedReply;
 pub use self::task::Task;
 pub use self::template::Prompt;

@@ -112,6 +112,17 @@ fn branches<'a>(schema: &'a Value, keyword: &str) -> std::slice::Iter<'a, Value>
     schema[keyword].as_array().map_or(&[][..], Vec::as_slice).iter()
 }
 
+/// The schema of an object's field.
+pub(crate) fn property<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {
+    let other = || schema.get("additionalProperties").filter(|other| other.is_object());
+    schema["properties"].get(name).or_else(other)
+}
+
+/// The schema of a list's entry.
+pub(crate) fn entry(schema: &Value, index: usize) -> Option<&Value> {
+    schema["prefixItems"].get(index).or(schema["items"].get(index)).or(schema.get("items"))
+}
+
 pub(crate) fn required(schema: &Value) -> impl Iterator<Item = &str> {
     branches(schema, "required").filter_map(Value::as_str)
 }

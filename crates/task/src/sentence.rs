@@ -1,5 +1,7 @@
 //! Cutting Japanese and English text where a sentence ends.
 
+use std::ops::Range;
+
 /// Words whose full stop ends no sentence, even before a capital or a digit.
 const ABBREVIATIONS: [&str; 17] = [
     "al", "approx", "cf", "co", "dr", "e.g", "fig", "i.e", "inc", "ltd", "mr", "mrs", "ms", "no",
@@ -8,11 +10,29 @@ const ABBREVIATIONS: [&str; 17] = [
 
 /// The longest run of whole sentences that has from `least` to `most` characters.
 pub(crate) fn whole_sentences(text: &str, least: usize, most: usize) -> Option<&str> {
-    let mut found = None;
+    let ends = sentence_ends(text).take(most).skip(least.saturating_sub(1));
+    ends.flatten().last().map(|end| &text[..end])
+}
+
+/// Where each sentence or line is, without the space around it.
+pub(crate) fn sentences(text: &str) -> impl Iterator<Item = Range<usize>> {
+    text.split_inclusive('\n').flat_map(move |line| {
+        let offset = line.as_ptr().addr() - text.as_ptr().addr();
+        let mut start = 0;
+        sentence_ends(line).flatten().chain([line.len()]).filter_map(move |end| {
+            let sentence = line[std::mem::replace(&mut start, end)..end].trim_start();
+            let from = offset + end - sentence.len();
+            (!sentence.is_empty()).then(|| from..from + sentence.trim_end().len())
+        })
+    })
+}
+
+/// For each character, the offset after it if it ends a sentence.
+fn sentence_ends(text: &str) -> impl Iterator<Item = Option<usize>> {
     // A stop inside brackets ends only the quotation or the aside.
     let mut depth = 0_usize;
     let mut after_stop = false;
-    for (index, (start, character)) in text.char_indices().take(most).enumerate() {
+    text.char_indices().map(move |(start, character)| {
         let (before, rest) = (&text[..start], &text[start + character.len_utf8()..]);
         match character {
             '「' | '『' | '（' | '(' => depth += 1,
@@ -28,12 +48,9 @@ pub(crate) fn whole_sentences(text: &str, least: usize, most: usize) -> Option<&
             '"' | '”' | '’' | ')' => after_stop && begins_sentence(rest),
             _ => false,
         };
-        if ends && depth == 0 && index + 1 >= least {
-            found = Some(&text[..start + character.len_utf8()]);
-        }
         after_stop = matches!(character, '.' | '!' | '?');
-    }
-    found
+        (ends && depth == 0).then_some(start + character.len_utf8())
+    })
 }
 
 /// The first `most` characters, or fewer if a sentence ends within the last fifth of them.

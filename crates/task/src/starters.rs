@@ -1,4 +1,4 @@
-use katachi_api::TaskSource;
+use katachi_api::{Check, Checks, ReferenceColumn, TaskSource};
 
 /// Embeds a folder of `starters/`, with the references named.
 macro_rules! starter {
@@ -22,4 +22,20 @@ macro_rules! starter {
 /// The tasks that a new database starts with, by name.
 pub fn starters() -> Vec<(&'static str, TaskSource)> {
     vec![starter!("summary"), starter!("evaluation"), starter!("tags", "tags.csv")]
+}
+
+/// The checks that the starter of this name comes with.
+pub fn starter_checks(name: &str) -> Checks {
+    let mut checks = Checks::default();
+    match name {
+        // An evaluation points out what the article lacks.
+        "evaluation" => checks.off.extend([Check::UnsupportedName, Check::UnsupportedNumber]),
+        "tags" => checks.references.push(ReferenceColumn {
+            field: "tags".into(),
+            file: "tags.csv".into(),
+            column: "name".into(),
+        }),
+        _ => {}
+    }
+    checks
 }

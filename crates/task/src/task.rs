@@ -1,9 +1,9 @@
 use std::collections::BTreeSet;
 
-use katachi_api::{Article, Dialect, Model, OutputMode, Route, TaskProblem, TaskSource};
+use katachi_api::{Article, Dialect, Failure, Model, OutputMode, Route, TaskProblem, TaskSource};
 use serde_json::{Map, Value};
 
-use crate::judge::judge;
+use crate::judge::{judge, judge_output};
 use crate::problem::Problems;
 use crate::request::Requests;
 use crate::schema::Schema;
@@ -114,5 +114,10 @@ impl Task {
     /// Judges the body of a reply in the model's own dialect.
     pub fn judge(&self, reply: &[u8]) -> Judgement {
         judge(&self.settings, &self.schema, reply)
+    }
+
+    /// Judges an output as it stands, with no repairs: it must be valid and not hollow.
+    pub fn judge_output(&self, output: &Value) -> Result<(), Failure> {
+        judge_output(&self.schema, output)
     }
 }

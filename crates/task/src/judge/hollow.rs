@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::outline::{Outline, fixed_values, required};
+use crate::outline::{Outline, entry, fixed_values, property, required};
 
 const PLACEHOLDERS: [&str; 18] = [
     "n/a",
@@ -52,10 +52,7 @@ impl<'a> Search<'a> {
         match value {
             Value::Object(fields) => {
                 for (name, field) in fields {
-                    let declared = schemas.iter().filter_map(|schema| {
-                        let other = || schema.get("additionalProperties").filter(|s| s.is_object());
-                        schema["properties"].get(name).or_else(other)
-                    });
+                    let declared = schemas.iter().filter_map(|schema| property(schema, name));
                     let needed = schemas.iter().any(|schema| required(schema).any(|n| n == name));
                     self.path.push(name.clone());
                     self.visit(field, declared.collect(), needed, false);
@@ -64,10 +61,7 @@ impl<'a> Search<'a> {
             }
             Value::Array(items) => {
                 for (index, item) in items.iter().enumerate() {
-                    let declared = schemas.iter().filter_map(|schema| {
-                        let by_position = schema["prefixItems"].get(index);
-                        by_position.or(schema["items"].get(index)).or(schema.get("items"))
-                    });
+                    let declared = schemas.iter().filter_map(|schema| entry(schema, index));
                     self.path.push(index.to_string());
                     self.visit(item, declared.collect(), needed, true);
                     self.path.pop();

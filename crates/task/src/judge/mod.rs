@@ -90,23 +90,26 @@ fn answer(reply: &Reply, mode: OutputMode) -> Result<Usable, Failure> {
 }
 
 fn check_output(schema: &Schema, mut answer: Usable) -> Result<Usable, Failure> {
-    let mut valid = schema.validator.is_valid(&answer.output);
-    if !valid {
+    if judge_output(schema, &answer.output).is_err() {
         repair::mend(&schema.validator, &mut answer);
-        valid = schema.validator.is_valid(&answer.output);
+        judge_output(schema, &answer.output)?;
     }
+    Ok(answer)
+}
+
+pub(crate) fn judge_output(schema: &Schema, output: &Value) -> Result<(), Failure> {
     // A blank text is hollow even where it also breaks a `minLength`.
-    let hollow = hollow::fields(&schema.outline, &answer.output);
+    let hollow = hollow::fields(&schema.outline, output);
     if !hollow.is_empty() {
         let complaint = |field: &String| format!("{} is blank or a placeholder", named(field));
         return Err(Failure::new(Cause::Hollow, summarise(hollow.iter().map(complaint))));
     }
-    if !valid {
-        let errors = schema.validator.iter_errors(&answer.output);
+    if !schema.validator.is_valid(output) {
+        let errors = schema.validator.iter_errors(output);
         let complaints = errors.flat_map(|error| violation::describe(&error));
         return Err(Failure::new(Cause::Invalid, summarise(complaints)));
     }
-    Ok(answer)
+    Ok(())
 }
 
 /// The first few complaints. They are stored with the attempt and quoted to the model on a retry.

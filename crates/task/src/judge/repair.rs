@@ -2,7 +2,8 @@
 
 use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{ValidationError, Validator};
-use katachi_api::Flag;
+use katachi_api::{Check, Flag};
+use katachi_schema::Message;
 use serde_json::Value;
 
 use super::{Usable, field_path};
@@ -18,11 +19,16 @@ pub(super) fn unfence(text: &str) -> Option<serde_json::Result<Usable>> {
     }
     let json = fenced.trim_start_matches(|c: char| c.is_ascii_alphabetic());
     let message = match before.is_empty() && after.is_empty() {
-        true => "Removed a code fence from around the answer.",
-        false => "Removed a code fence and other text from around the answer.",
+        true => message!(
+            "Removed a code fence from around the answer.",
+            "回答を囲んでいたコードフェンスを取り除きました。",
+        ),
+        false => message!(
+            "Removed a code fence and other text from around the answer.",
+            "回答を囲んでいたコードフェンスと、その前後の文章を取り除きました。",
+        ),
     };
-    let flag =
-        Flag { check: "repaired-code-fence".into(), field: String::new(), message: message.into() };
+    let flag = Flag::new(Check::RepairedCodeFence, "", message);
     Some(serde_json::from_str(json).map(|output| Usable { output, flags: vec![flag] }))
 }
 
@@ -51,10 +57,10 @@ struct Repair {
 fn repairs_for(error: &ValidationError) -> Option<Vec<Repair>> {
     let text = error.instance().as_str();
     let (check, (text, message)) = match error.kind() {
-        Kind::MaxLength { limit } => ("repaired-length", shorten(text?, *limit as usize)?),
-        Kind::Enum { options } => ("repaired-enum-case", recase(text?, options.as_array()?)?),
+        Kind::MaxLength { limit } => (Check::RepairedLength, shorten(text?, *limit as usize)?),
+        Kind::Enum { options } => (Check::RepairedEnumCase, recase(text?, options.as_array()?)?),
         Kind::Constant { expected_value } => {
-            ("repaired-enum-case", recase(text?, std::slice::from_ref(expected_value))?)
+            (Check::RepairedEnumCase, recase(text?, std::slice::from_ref(expected_value))?)
         }
         // Of the branches that repairs alone would satisfy, take the one that needs fewest.
         Kind::AnyOf { context } | Kind::OneOfNotValid { context } => {
@@ -66,24 +72,29 @@ fn repairs_for(error: &ValidationError) -> Option<Vec<Repair>> {
         }
         _ => return None,
     };
-    let flag = Flag { check: check.into(), field: field_path(error), message };
+    let flag = Flag::new(check, field_path(error), message);
     Some(vec![Repair { pointer: error.instance_path().to_string(), text, flag }])
 }
 
 /// A cut that leaves under half of the room has lost too much to stand for the text.
-fn shorten(text: &str, limit: usize) -> Option<(String, String)> {
+fn shorten(text: &str, limit: usize) -> Option<(String, Message)> {
     let kept = whole_sentences(text, limit.div_ceil(2), limit)?;
     let (from, to) = (text.chars().count(), kept.chars().count());
-    let message = format!(
-        "Cut from {from} to {to} characters at a sentence end, to fit the limit of {limit}."
+    let message = message!(
+        "Cut from {from} to {to} characters at a sentence end, to fit the limit of {limit}.",
+        "上限の {limit} 文字に収まるよう、文の切れ目で {from} 文字から {to} 文字に縮めました。",
     );
     Some((kept.into(), message))
 }
 
-fn recase(text: &str, allowed: &[Value]) -> Option<(String, String)> {
+fn recase(text: &str, allowed: &[Value]) -> Option<(String, Message)> {
     let lowered = text.to_lowercase();
     let mut alike =
         allowed.iter().filter_map(Value::as_str).filter(|a| a.to_lowercase() == lowered);
     let only = alike.next().filter(|_| alike.next().is_none())?;
-    Some((only.into(), format!("Changed \"{text}\" to \"{only}\", as the schema spells it.")))
+    let message = message!(
+        "Changed \"{text}\" to \"{only}\", as the schema spells it.",
+        "スキーマの表記に合わせて「{text}」を「{only}」に直しました。",
+    );
+    Some((only.into(), message))
 }

@@ -3,7 +3,7 @@
 mod context;
 mod errors;
 mod program;
-mod references;
+pub(crate) mod references;
 mod uses;
 
 use std::borrow::Cow;

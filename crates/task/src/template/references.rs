@@ -21,11 +21,11 @@ type Fault = (Option<u32>, Message);
 pub(super) type MissingColumn = Arc<OnceLock<Message>>;
 
 /// The name that templates know a file by, and its extension.
-pub(super) fn split_name(file: &str) -> (&str, &str) {
+pub(crate) fn split_name(file: &str) -> (&str, &str) {
     file.rsplit_once('.').unwrap_or((file, ""))
 }
 
-pub(super) fn load(
+pub(crate) fn load(
     files: &BTreeMap<String, String>,
     missing: &MissingColumn,
     problems: &mut Problems,
