@@ -10,6 +10,7 @@ mod text;
 #[macro_use]
 pub mod ui;
 
+mod accounts;
 mod articles;
 mod call;
 #[cfg(feature = "ssr")]
@@ -47,6 +48,12 @@ pub fn App() -> AnyView {
                     <Route path=path!("/runs/:id") view=runs::RunPage />
                     <Route path=path!("/settings") view=settings::ConnectionPage />
                     <Route path=path!("/settings/models") view=settings::ModelsPage />
+                    <Route path=path!("/settings/people") view=accounts::PeoplePage />
+                    <Route path=path!("/settings/tokens") view=accounts::TokensPage />
+                    <Route path=path!("/settings/audit") view=accounts::AuditPage />
+                    <Route path=path!("/settings/password") view=accounts::PasswordPage />
+                    <Route path=path!("/sign-in") view=accounts::SignInPage />
+                    <Route path=path!("/welcome") view=accounts::WelcomePage />
                 </FlatRoutes>
             </shell::Shell>
         </Router>

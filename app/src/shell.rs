@@ -49,7 +49,7 @@ fn rail(viewer: Actor) -> AnyView {
             <nav aria-label=t!(common.navigation)>{links}</nav>
             <div class="viewer">
                 <p><strong>{viewer.name}</strong> <span>{words::role(viewer.role)}</span></p>
-                <div class="viewer-actions">{language_switch()}</div>
+                <div class="viewer-actions">{language_switch()} {crate::accounts::sign_out()}</div>
             </div>
         </header>
     }

@@ -18,6 +18,10 @@ fn tabs() -> impl Iterator<Item = (&'static str, &'static str)> {
     let all = [
         ("/settings", t!(settings.connection), Permission::Administer),
         ("/settings/models", t!(settings.models), Permission::Read),
+        ("/settings/people", t!(accounts.people), Permission::Administer),
+        ("/settings/tokens", t!(accounts.tokens), Permission::Read),
+        ("/settings/audit", t!(accounts.audit), Permission::Administer),
+        ("/settings/password", t!(accounts.password), Permission::Read),
     ];
     all.into_iter().filter(|&(_, _, needs)| may(needs)).map(|(href, name, _)| (href, name))
 }

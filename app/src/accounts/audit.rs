@@ -1,0 +1,134 @@
+use std::time::Duration;
+
+use katachi_api::{AuditAction, AuditEntry, AuditFilter, Page, Paging, Timestamp};
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+use serde_json::Value;
+
+use crate::CallError;
+use crate::query::{Query, use_query};
+use crate::settings::SettingsHeader;
+use crate::ui::{self, Column, Empty, Field, QueryForm, Section, Select};
+
+#[server(endpoint = "console/audit", input = Json)]
+async fn list_audit_log(
+    filter: AuditFilter,
+    paging: Paging,
+) -> Result<Page<AuditEntry>, CallError> {
+    let (engine, actor) = crate::call::caller().await?;
+    Ok(engine.audit_log(&actor, &filter, &paging).await?)
+}
+
+#[component]
+pub fn AuditPage() -> AnyView {
+    let query = use_query();
+    let entries = Resource::new(
+        move || query.with(|query| (filter(query), query.paging())),
+        |(filter, paging)| list_audit_log(filter, paging),
+    );
+    let list = ui::loaded(entries, move |page| {
+        if page.items.is_empty() {
+            return view! { <Empty title=t!(accounts.no_entries) /> }.into_any();
+        }
+        let query = query.get_untracked();
+        let columns = [
+            Column::Text(t!(accounts.when)),
+            Column::Text(t!(accounts.who)),
+            Column::Text(t!(accounts.action)),
+            Column::Main(t!(accounts.subject)),
+        ];
+        let rows = page.items.into_iter().map(row).collect();
+        (ui::table(t!(accounts.audit), &columns, rows), ui::pager(&query, page.next_cursor))
+            .into_any()
+    });
+    view! {
+        <SettingsHeader />
+        <Section title=t!(accounts.audit) note=t!(accounts.audit_text)>
+            {filters(query.get_untracked())} {list}
+        </Section>
+    }
+    .into_any()
+}
+
+fn filter(query: &Query) -> AuditFilter {
+    const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+    AuditFilter {
+        actor: query.parsed("actor"),
+        action: query.parsed("action"),
+        q: query.parsed("q"),
+        since: query.parsed("from"),
+        before: query.parsed("to").map(|last_day: Timestamp| last_day + DAY),
+    }
+}
+
+fn filters(query: Query) -> AnyView {
+    let mut options = ui::options(AuditAction::ALL, action);
+    options.insert(0, (String::new(), t!(accounts.any_action).into()));
+    view! {
+        <QueryForm class="filters">
+            <Field label=t!(accounts.search) name="q" kind="search" value=query.text("q") />
+            <Field label=t!(accounts.who) name="actor" value=query.text("actor") />
+            <Select label=t!(accounts.action) name="action" value=query.text("action") options />
+            <Field label=t!(accounts.from) name="from" kind="date" value=query.text("from") />
+            <Field label=t!(accounts.to) name="to" kind="date" value=query.text("to") />
+        </QueryForm>
+    }
+    .into_any()
+}
+
+fn row(entry: AuditEntry) -> Vec<AnyView> {
+    let run = entry.subject.strip_prefix("run ").filter(|_| {
+        use AuditAction::*;
+        matches!(entry.action, Launch | Steer | Publish | Unpublish)
+    });
+    let subject = match run {
+        Some(run) => ui::link(format!("/runs/{run}"), t!(accounts.run, run = run)),
+        None => ui::span("", entry.subject.clone()),
+    };
+    let mut details = vec![subject];
+    describe("", &entry.detail, &mut details);
+    parts![
+        ui::time(entry.at),
+        entry.actor,
+        action(entry.action),
+        ui::group("audit-subject", details)
+    ]
+}
+
+/// Each value that says something, after the name that the API gives it.
+fn describe(name: &str, value: &Value, details: &mut Vec<AnyView>) {
+    let text = match value {
+        Value::Null | Value::Bool(false) => return,
+        Value::Object(fields) => {
+            return fields.iter().for_each(|(name, value)| describe(name, value, details));
+        }
+        Value::String(text) if text.is_empty() => return,
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    };
+    details.push(ui::span("muted mono", format!("{name}: {text}")));
+}
+
+fn action(action: AuditAction) -> &'static str {
+    match action {
+        AuditAction::Import => t!(accounts.did.import),
+        AuditAction::SaveVersion => t!(accounts.did.save_version),
+        AuditAction::SaveModel => t!(accounts.did.save_model),
+        AuditAction::SubmitDraft => t!(accounts.did.submit_draft),
+        AuditAction::ReturnDraft => t!(accounts.did.return_draft),
+        AuditAction::SetBudget => t!(accounts.did.set_budget),
+        AuditAction::Launch => t!(accounts.did.launch),
+        AuditAction::Steer => t!(accounts.did.steer),
+        AuditAction::Publish => t!(accounts.did.publish),
+        AuditAction::Unpublish => t!(accounts.did.unpublish),
+        AuditAction::AddUser => t!(accounts.did.add_user),
+        AuditAction::SetRole => t!(accounts.did.set_role),
+        AuditAction::ResetUser => t!(accounts.did.reset_user),
+        AuditAction::DisableUser => t!(accounts.did.disable_user),
+        AuditAction::EnableUser => t!(accounts.did.enable_user),
+        AuditAction::SetPassword => t!(accounts.did.set_password),
+        AuditAction::SignIn => t!(accounts.did.sign_in),
+        AuditAction::CreateToken => t!(accounts.did.create_token),
+        AuditAction::RevokeToken => t!(accounts.did.revoke_token),
+    }
+}
