@@ -116,22 +116,36 @@ CREATE INDEX attempts_by_cause ON attempts (run_id, cause, id) WHERE cause IS NO
 -- Compressed with Zstandard.
 CREATE TABLE replies (attempt_id INTEGER PRIMARY KEY REFERENCES attempts, body BLOB NOT NULL);
 
--- Narrow, so that coverage and publishing touch no payload.
+-- Narrow, so that coverage and publishing touch no payload. Numbered under the lock on outputs.
 CREATE TABLE outputs (
-    id          INTEGER PRIMARY KEY,
-    task_id     BIGINT NOT NULL,
-    article_key BIGINT NOT NULL,
-    revision_id BIGINT NOT NULL,
-    version_id  BIGINT NOT NULL REFERENCES versions,
-    run_id      BIGINT,
+    id             INTEGER PRIMARY KEY,
+    task_id        BIGINT NOT NULL,
+    article_key    BIGINT NOT NULL,
+    revision_id    BIGINT NOT NULL,
+    kind           TEXT NOT NULL,
+    -- Who imported or edited it.
+    author         TEXT,
+    -- An imported output has none, and so is never current.
+    version_id     BIGINT REFERENCES versions,
+    run_id         BIGINT,
     -- Unique, so that an item never gives two outputs.
-    item_id     BIGINT UNIQUE REFERENCES items,
-    flagged     BOOLEAN NOT NULL,
-    created_at  BIGINT NOT NULL
+    item_id        BIGINT UNIQUE REFERENCES items,
+    created_at     BIGINT NOT NULL,
+    -- What people decided last.
+    status         TEXT NOT NULL DEFAULT 'unread',
+    -- Whether it has a flag that is not dismissed.
+    flagged        BOOLEAN NOT NULL DEFAULT FALSE,
+    -- Which change of its task's checks judged it.
+    checks_number  BIGINT NOT NULL DEFAULT 0,
+    fingerprint    BIGINT,
+    -- It was flagged when its run's sample was drawn, so the sample says nothing of it.
+    outside_sample BOOLEAN NOT NULL DEFAULT FALSE
 );
 -- Whether an article is due, and its page.
 CREATE INDEX outputs_by_article ON outputs (article_key, task_id, version_id, revision_id);
 CREATE INDEX outputs_by_run ON outputs (run_id);
+-- Finds the same output for another article.
+CREATE INDEX outputs_by_fingerprint ON outputs (fingerprint, task_id) WHERE fingerprint IS NOT NULL;
 
 CREATE TABLE output_values (
     output_id INTEGER PRIMARY KEY REFERENCES outputs,
@@ -165,19 +179,27 @@ CREATE TABLE published (
     PRIMARY KEY (task_id, article_key)
 );
 
--- Each decision to publish, with what it replaced, so that it can be undone.
+-- Every change to `published`, in the order of committing. A null stands for nothing published.
+CREATE TABLE publication_changes (
+    id                 INTEGER PRIMARY KEY,
+    task_id            BIGINT NOT NULL,
+    article_key        BIGINT NOT NULL,
+    previous_output_id BIGINT,
+    output_id          BIGINT,
+    at                 BIGINT NOT NULL
+);
+
+-- A decision to publish many outputs at once: a run's sign-off, a policy's, or an import.
 CREATE TABLE publications (
     id           INTEGER PRIMARY KEY,
-    run_id       BIGINT NOT NULL REFERENCES runs,
+    run_id       BIGINT REFERENCES runs,
     published_by TEXT NOT NULL,
     published_at BIGINT NOT NULL,
     undone_at    BIGINT
 );
 
-CREATE TABLE publication_changes (
-    publication_id     BIGINT NOT NULL REFERENCES publications,
-    article_key        BIGINT NOT NULL,
-    previous_output_id BIGINT,
-    output_id          BIGINT NOT NULL,
-    PRIMARY KEY (article_key, publication_id)
+-- The outputs that a publication covers, for as long as it stands.
+CREATE TABLE publication_outputs (
+    output_id      INTEGER PRIMARY KEY REFERENCES outputs,
+    publication_id BIGINT NOT NULL
 );

@@ -85,7 +85,10 @@ fn outputs(ArticleView { outputs, article, .. }: &ArticleView, query: &Query) ->
     };
     let tabs = ui::tabs(t!(overview.tasks), tasks.into_iter().map(tab).collect());
     let history = history(outputs.iter().filter(|output| output.task == shown.task), shown, query);
-    let provenance = format!("v{} · {}", shown.version, shown.model);
+    let provenance = match (&shown.author, shown.version, &shown.model) {
+        (None, Some(version), Some(model)) => format!("v{version} · {model}"),
+        (author, ..) => author.clone().unwrap_or_default(),
+    };
     let provenance = ui::group("meta", vec![marks(shown), ui::span("", provenance)]);
     let output = super::output(&shown.value, &shown.flags);
     view! {
@@ -126,7 +129,7 @@ fn history<'a>(
         parts![
             view! { <a href=href data-noscroll="" aria-current=current>{ui::time(output.created_at)}</a> },
             marks(output),
-            format!("v{}", output.version),
+            output.version.map(|version| format!("v{version}")),
             output.revision.to_string(),
             output.run.map(|run| ui::link(runs::href(run), format!("#{run}"))),
         ]

@@ -69,7 +69,7 @@ impl Source {
              FROM (:entries LIMIT :limit) e
              JOIN revisions r ON r.id = e.revision_id
              JOIN articles a ON a.key = r.article_key
-             JOIN versions v ON v.id = e.version_id
+             LEFT JOIN versions v ON v.id = e.version_id
              LEFT JOIN output_values x ON x.output_id = e.output_id
              ORDER BY e.position",
             entries,

@@ -16,7 +16,6 @@ use crate::store::{Json, Tx, sql};
 
 pub(crate) struct LockedRun {
     pub(crate) id: RunId,
-    pub(crate) task_id: i64,
     pub(crate) state: RunState,
     pub(crate) pause: Option<Pause>,
     pub(crate) probing: bool,
@@ -54,7 +53,6 @@ impl LockedRun {
         let run = tx.optional(query, |row| {
             Ok(Self {
                 id,
-                task_id: row.get("task_id")?,
                 state: row.get("state")?,
                 pause: row.json_if_any("pause")?,
                 probing: row.get("probing")?,

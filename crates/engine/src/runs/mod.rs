@@ -10,7 +10,7 @@ mod steer;
 mod views;
 
 pub(crate) use self::locked::{LockedRun, Tally};
-pub(crate) use self::views::select_runs;
+pub(crate) use self::views::{select_runs, task_of_run};
 
 /// How many items go on demand before a batch, to prove the request that all its records share.
 pub(crate) const PROBES: u64 = 3;

@@ -71,6 +71,11 @@ pub(crate) async fn select_runs(db: &mut Db, which: Sql) -> Result<Vec<RunRow>> 
     db.all(query(which), run_row).await
 }
 
+pub(crate) async fn task_of_run(db: &mut Db, run: RunId) -> Result<i64> {
+    let found = db.optional(sql!("SELECT task_id FROM runs WHERE id = :run", run), Row::first);
+    found.await?.ok_or_else(|| Error::not_found(Kind::Run, run))
+}
+
 fn query(which: Sql) -> Sql {
     sql!(
         "SELECT r.*, t.name, v.number, v.model AS model_id

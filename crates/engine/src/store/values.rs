@@ -1,8 +1,8 @@
 //! How each of our types is held in a column.
 
 use katachi_api::{
-    AttemptId, AuditAction, Cause, ItemId, ItemState, JobId, JobStage, Money, OutputId, Role,
-    Route, RunId, RunState, Timestamp, TokenId, UserId,
+    AttemptId, AuditAction, Cause, ItemId, ItemState, JobId, JobStage, Money, OutputId, OutputKind,
+    OutputStatus, Role, Route, RunId, RunState, Timestamp, TokenId, UserId,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -59,7 +59,17 @@ stored!(blake3::Hash as Bytes(Vec<u8>), |hash| hash.as_slice().into(), |raw| Sel
 )?);
 stored_counts!(u32, u64, usize);
 stored_ids!(AttemptId, ItemId, JobId, OutputId, RunId, TokenId, UserId);
-stored_words!(AuditAction, Cause, ItemState, JobStage, Role, Route, RunState);
+stored_words!(
+    AuditAction,
+    Cause,
+    ItemState,
+    JobStage,
+    OutputKind,
+    OutputStatus,
+    Role,
+    Route,
+    RunState
+);
 
 /// PostgreSQL refuses a NUL in text, and both databases should hold the same.
 fn without_nul(text: &str) -> std::sync::Arc<str> {

@@ -4,15 +4,16 @@
 use std::collections::HashMap;
 
 use katachi_api::{
-    AttemptId, Cause, Failure, ItemId, ItemState, JobId, Money, OutputId, PauseReason, Result,
-    Route, Timestamp, Usage,
+    AttemptId, Cause, Failure, ItemId, ItemState, JobId, Money, PauseReason, Result, Route,
+    Timestamp, Usage,
 };
 use katachi_task::Usable;
 
 use super::driver::Driver;
 use super::retry::{Next, Retries};
+use crate::outputs::{self, NewOutput, Origin};
 use crate::runs::LockedRun;
-use crate::store::{Json, Param, Row, Sql, Tx, list, row, rows, sql};
+use crate::store::{Json, Param, Sql, Tx, list, row, sql};
 
 /// The failure rate is looked at once per this many attempts, and a run pauses above a half.
 const FAILURE_WINDOW: u64 = 50;
@@ -206,32 +207,14 @@ impl Driver {
             items
         ))
         .await?;
-        let values = rows(outputs.iter().map(|(open, usable)| {
-            let flagged = !usable.flags.is_empty();
-            row![
-                self.task_id,
-                open.article_key,
-                open.revision,
-                self.version_id,
-                self.run,
-                open.item,
-                flagged,
-                now
-            ]
-        }));
-        let insert = sql!(
-            "INSERT INTO outputs (task_id, article_key, revision_id, version_id, run_id, item_id, flagged, created_at)
-             VALUES :values RETURNING item_id, id",
-            values
-        );
-        let ids = tx.all(insert, |row: &Row| Ok((row.get("item_id")?, row.get("id")?))).await?;
-        let ids: HashMap<ItemId, OutputId> = ids.into_iter().collect();
-        let values = outputs
-            .iter()
-            .map(|(open, usable)| row![ids[&open.item], Json(&usable.flags), Json(&usable.output)]);
-        let values = values.collect();
-        tx.execute_rows("INSERT INTO output_values (output_id, flags, value) VALUES :rows", values)
-            .await
+        let new = outputs.iter().map(|(open, usable)| NewOutput {
+            article_key: open.article_key,
+            revision: open.revision,
+            origin: Origin::Generated { version: self.version_id, run: self.run, item: open.item },
+            value: &usable.output,
+            flags: &usable.flags,
+        });
+        outputs::insert(tx, self.task_id, &new.collect::<Vec<_>>(), now).await.map(drop)
     }
 }
 

@@ -18,7 +18,7 @@ async fn undoing_a_publication_restores_the_export_before_it() {
     let before = world.export(None).await;
 
     world.engine.publish(&world.admin, second).await.unwrap();
-    assert!(world.export(None).await.iter().all(|line| line.version == 2));
+    assert!(world.export(None).await.iter().all(|line| line.version == Some(2)));
     assert_eq!((world.view(first).await.published, world.coverage().await.published), (0, 3));
     assert_eq!(world.engine.unpublish(&world.admin, second).await.unwrap().reverted, 3);
     assert_eq!(world.export(None).await, before);
