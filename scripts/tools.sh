@@ -117,7 +117,7 @@ with_postgres() (
     trap 'postgres pg_ctl stop --mode immediate; rm -rf "$data"' EXIT
     postgres initdb --username postgres --auth trust --encoding UTF8 --no-locale --no-sync
     postgres pg_ctl start --wait --log "$data/log" \
-        --options "-p $port -k $data -c listen_addresses=127.0.0.1 -c max_connections=500"
+        --options "-p $port -k $data -c listen_addresses=127.0.0.1 -c max_connections=500 -c fsync=off"
     KATACHI_TEST_POSTGRES_URL="postgres://postgres@127.0.0.1:$port/postgres" "$@"
 )
 

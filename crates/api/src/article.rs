@@ -46,7 +46,7 @@ pub struct ArticleRow {
 #[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
 #[serde(default)]
 pub struct ArticleFilter {
-    /// Text to find in the id, title or body.
+    /// Words that must each be in the id, the title, the body or an output. Quotes keep a phrase whole.
     pub q: Option<String>,
     pub lang: Option<String>,
     pub tag: Option<String>,

@@ -3,6 +3,7 @@
 mod html;
 mod import;
 pub(crate) mod revisions;
+mod search;
 mod upsert;
 
 use katachi_api::{
@@ -25,15 +26,7 @@ impl Engine {
     ) -> Result<Page<ArticleRow>> {
         actor.require(Permission::Read)?;
         let mut db = self.store.read();
-        let found = given(&filter.q).map(|text| {
-            sql!(
-                r"AND (a.id :ilike :pattern ESCAPE '\' OR r.title :ilike :pattern ESCAPE '\'
-                   OR (SELECT body FROM revision_texts WHERE revision_id = a.revision_id)
-                      :ilike :pattern ESCAPE '\')",
-                ilike = db.ilike(),
-                pattern = containing(text),
-            )
-        });
+        let found = given(&filter.q).map(|text| search::matching(&db, text)).transpose()?;
         let query = sql!(
             "SELECT a.key, a.dated, a.id, r.title, r.lang, r.tags, r.published_at, r.characters, r.number
              FROM articles a JOIN revisions r ON r.id = a.revision_id
@@ -117,11 +110,4 @@ pub(crate) fn tagged(tag: &str) -> Sql {
 /// Makes spellings equal that differ only in case or width.
 pub(crate) fn fold(text: &str) -> String {
     text.nfkc().flat_map(char::to_lowercase).collect()
-}
-
-/// A `LIKE` pattern in which every character of `text` stands for itself.
-pub(crate) fn containing(text: &str) -> String {
-    const MAX_CHARACTERS: usize = 1000;
-    let text: String = text.chars().take(MAX_CHARACTERS).collect();
-    format!("%{}%", text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_"))
 }

@@ -149,6 +149,21 @@ impl Db {
             Self::Postgres(_) | Self::PostgresTx(_) => sql!("ILIKE"),
         }
     }
+
+    /// A query for each string value, as `text`, at any depth of the JSON in `column`.
+    pub(crate) fn json_strings(&self, column: Sql) -> Sql {
+        match self {
+            Self::Sqlite(_) | Self::SqliteTx(_) => {
+                sql!("SELECT atom AS text FROM json_tree(:column) WHERE type = 'text'", column)
+            }
+            Self::Postgres(_) | Self::PostgresTx(_) => sql!(
+                r"SELECT node #>> '{}' AS text
+                  FROM jsonb_path_query(CAST(REPLACE(:column, '\u0000', '\ufffd') AS JSONB), 'strict $.**') node
+                  WHERE jsonb_typeof(node) = 'string'",
+                column
+            ),
+        }
+    }
 }
 
 /// A transaction. Dropping it without [`Tx::commit`] rolls it back.

@@ -103,6 +103,37 @@ async fn search_text_is_never_a_pattern() {
 }
 
 #[tokio::test]
+async fn search_finds_words_in_outputs_but_not_their_field_names() {
+    let world = World::new().await;
+    let texts = [("a", "暗号の話", "鍵を回します。"), ("b", "Keys", "Rotate the old key. ＡＷＳ")];
+    world
+        .import(texts.map(|(id, title, body)| json!({ "id": id, "title": title, "body": body })))
+        .await;
+    let search = async |text: &str| {
+        found(&world, ArticleFilter { q: Some(text.into()), ..Default::default() }).await.concat()
+    };
+    for (text, expected) in [
+        ("暗号\u{3000}鍵", "a"),
+        ("暗号 key", ""),
+        ("ＫＥＹ rotate", "b"),
+        ("ＡＷＳ", "b"),
+        ("\"old key\"", "b"),
+        ("\"key old\"", ""),
+    ] {
+        assert_eq!(search(text).await, expected, "{text}");
+    }
+
+    let user =
+        "<title>Zebra {{ article.id }}{{ article.id }}</title><body>{{ article.body }}</body>";
+    world.save("summary", |save| save.source.user = user.into()).await.unwrap();
+    world.run(by(Route::OnDemand)).await;
+    assert_eq!(
+        (search("\"zebra aa\"").await, search("summary_ja").await),
+        ("a".into(), String::new())
+    );
+}
+
+#[tokio::test]
 async fn a_rendered_body_runs_nothing_and_loads_nothing() {
     let world = World::new().await;
     let body = "**bold** <script>alert(1)</script> <img src=x onerror=alert(1)> [a](javascript:alert(1)) \
