@@ -25,7 +25,8 @@ impl CallError {
         Error::Unreachable { endpoint: "Katachi".into(), reason: reason.to_string() }.into()
     }
 
-    pub fn status(&self) -> u16 {
+    /// The status of a page that shows this in place of its content.
+    pub(crate) fn status(&self) -> u16 {
         match self.error {
             Error::Unauthenticated => 401,
             Error::Forbidden { .. } => 403,

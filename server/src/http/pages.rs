@@ -1,13 +1,14 @@
 //! The console: its pages, the server functions behind them, and its assets.
 
+use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::extract::Request;
+use axum::http::HeaderValue;
 use axum::http::header::{ACCEPT_LANGUAGE, CACHE_CONTROL, CONTENT_SECURITY_POLICY};
 use axum::http::request::Parts;
-use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use axum::{Json, Router};
+
 use axum_extra::extract::CookieJar;
 use katachi_app::{App, CallError, LANGUAGE_COOKIE, Visit, choose_locale, document};
 use katachi_engine::Engine;
@@ -17,7 +18,7 @@ use leptos::server_fn::axum::server_fn_paths;
 use leptos::server_fn::error::SERVER_FN_ERROR_HEADER;
 use leptos_axum::ResponseOptions;
 
-use super::assets;
+use super::{Refusal, assets};
 
 pub fn router(engine: Engine, demo: bool) -> Router {
     let context = move || {
@@ -84,10 +85,7 @@ async fn with_error_status(response: Response) -> Response {
     let (head, body) = response.into_parts();
     let body = to_bytes(body, usize::MAX).await.unwrap_or_default();
     match serde_json::from_slice::<CallError>(&body) {
-        Ok(failure) => {
-            let status = StatusCode::from_u16(failure.status()).unwrap_or(head.status);
-            (status, Json(failure)).into_response()
-        }
+        Ok(CallError { error }) => Refusal(error).into_response(),
         Err(_) => Response::from_parts(head, Body::from(body)),
     }
 }
