@@ -11,6 +11,7 @@ macro_rules! message {
 }
 
 mod checks;
+pub mod compare;
 mod judge;
 mod models;
 mod outline;
