@@ -41,6 +41,7 @@ impl Purpose {
             "strength",
             "weakness",
             "improve",
+            "suggest",
             "理由",
         ]) {
             Self::Verdict

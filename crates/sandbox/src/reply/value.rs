@@ -13,11 +13,12 @@ use crate::faults::FaultKind;
 use crate::subset::resolve;
 
 // A schema in a prompt or a lax tool is unchecked: it may recurse, or ask for absurd sizes.
-const MAX_NODES: usize = 20_000;
+const MAX_NODES: usize = 12_000;
 const MAX_DEPTH: usize = 110;
 const MAX_CHARACTERS: usize = 200_000;
 /// Below this depth, whatever can be left out is.
 const LAVISH_DEPTH: usize = 10;
+const MAX_COMPARED: usize = 32;
 const USUAL_ITEMS: usize = 3;
 const USUAL_TAGS: usize = 5;
 
@@ -214,14 +215,14 @@ impl<'a> Writer<'a> {
         let mut items = Vec::new();
         // Repeats are dropped while there are tries to spare, since lists are often sets.
         for tries_left in (0..wanted * 4).rev() {
-            if items.len() == wanted {
+            if items.len() == wanted || self.nodes_left == 0 {
                 break;
             }
             self.next_tag = tags.next();
             let item = self.value(leading.get(items.len()).unwrap_or(&node["items"]), place);
             if items.len() + tries_left < fewest
                 || items.len() < leading.len()
-                || !items.contains(&item)
+                || !items.iter().rev().take(MAX_COMPARED).any(|earlier| *earlier == item)
             {
                 items.push(item);
             }
