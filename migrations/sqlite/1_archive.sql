@@ -15,7 +15,9 @@ CREATE TABLE articles (
     -- When it was published, or 0, so that undated articles sort as the oldest.
     dated       BIGINT NOT NULL,
     -- The last import that held it, to notice an id that comes twice without remembering them all.
-    seen_in     BIGINT NOT NULL
+    seen_in     BIGINT NOT NULL,
+    -- A withdrawn article keeps all that it has, but nothing lists, selects or publishes it.
+    withdrawn   BOOLEAN NOT NULL DEFAULT FALSE
 );
 -- Newest first, for the list and for --newest.
 CREATE INDEX articles_by_date ON articles (dated, key);

@@ -11,7 +11,7 @@ impl Engine {
     pub async fn overview(&self, actor: &Actor) -> Result<Overview> {
         actor.require(Permission::Read)?;
         let mut db = self.store.read();
-        let articles = db.value(sql!("SELECT COUNT(*) FROM articles")).await?;
+        let articles = db.value(sql!("SELECT COUNT(*) FROM articles WHERE NOT withdrawn")).await?;
         let mut tasks = Vec::new();
         for version in self.tasks(actor).await? {
             tasks.push(self.coverage(version, articles).await?);
@@ -45,7 +45,8 @@ impl Engine {
                     SELECT article_key, 2 FROM items WHERE task_id = :task AND state IN ('pending', 'sent')
                     UNION ALL
                     SELECT article_key, 4 FROM items WHERE task_id = :task AND state = 'failed'
-                ) each_one GROUP BY article_key
+                ) each_one WHERE article_key NOT IN (SELECT key FROM articles WHERE withdrawn)
+                GROUP BY article_key
              ) best GROUP BY standing",
             task
         );

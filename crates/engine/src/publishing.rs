@@ -107,7 +107,7 @@ pub(crate) async fn republish(
     let chosen = sql!(
         "SELECT a.key AS article_key, (
             SELECT o.id FROM outputs o
-            WHERE o.article_key = a.key AND o.task_id = :task AND (o.status = 'approved' OR
+            WHERE o.article_key = a.key AND o.task_id = :task AND NOT a.withdrawn AND (o.status = 'approved' OR
                 o.status = 'unread' AND EXISTS (SELECT 1 FROM publication_outputs WHERE output_id = o.id))
             ORDER BY o.kind = 'edited' DESC, o.kind = 'imported', o.id DESC LIMIT 1
          ) AS output_id

@@ -30,7 +30,7 @@ impl Engine {
         let query = sql!(
             "SELECT a.key, a.dated, a.id, r.title, r.lang, r.tags, r.published_at, r.characters, r.number
              FROM articles a JOIN revisions r ON r.id = a.revision_id
-             WHERE TRUE :after :in_language :tagged :found
+             WHERE NOT a.withdrawn :after :in_language :tagged :found
              ORDER BY a.dated DESC, a.key DESC LIMIT :limit",
             after = cursor(paging)?
                 .map(|[dated, key]| sql!("AND (a.dated, a.key) < (:dated, :key)", dated, key)),

@@ -16,7 +16,22 @@ impl Engine {
     pub async fn launch(&self, actor: &Actor, launch: &Launch) -> Result<RunRow> {
         actor.require(Permission::Launch)?;
         let planned = self.planned(&launch.task, &launch.selection).await?;
-        let Planned { plan, version, model, .. } = &planned;
+        let (tx, run) = self.open_run(actor, launch, &planned).await?;
+        let id = run.id;
+        run.commit(tx, self.clock.now()).await?;
+        self.wake.send_replace(());
+        self.run_row(id).await
+    }
+
+    /// Writes the run and its items, and leaves it to the caller to commit them. Until then no
+    /// other run can be launched.
+    pub(super) async fn open_run(
+        &self,
+        actor: &Actor,
+        launch: &Launch,
+        planned: &Planned,
+    ) -> Result<(Tx, LockedRun)> {
+        let Planned { plan, version, model, .. } = planned;
         let nothing_due = || Error::NothingDue { task: launch.task.clone() };
         if launch.version.is_some_and(|number| number != plan.version) {
             return Err(conflict(version.row.clone()));
@@ -61,7 +76,7 @@ impl Engine {
         );
         let id = tx.value(insert).await?;
         let mut run = LockedRun::lock(&mut tx, id).await?;
-        run.total = insert_items(&mut tx, id, &planned, route).await?;
+        run.total = insert_items(&mut tx, id, planned, route).await?;
         if run.total == 0 {
             return Err(nothing_due());
         }
@@ -79,9 +94,7 @@ impl Engine {
             "max_cost_usd": launch.max_cost_usd,
         });
         self.audit(&mut tx, actor, AuditAction::Launch, &format!("run {id}"), detail).await?;
-        run.commit(tx, now).await?;
-        self.wake.send_replace(());
-        self.run_row(id).await
+        Ok((tx, run))
     }
 }
 

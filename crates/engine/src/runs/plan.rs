@@ -30,11 +30,16 @@ impl Engine {
 
     pub(super) async fn planned(&self, name: &str, selection: &Selection) -> Result<Planned> {
         let version = self.load_version(name, None).await?;
+        let selected = select(&mut self.store.read(), &version, selection).await?;
+        self.planned_for(version, selected).await
+    }
+
+    /// `selected` is a query for the `key`, `revision_id` and `tokens` of articles.
+    pub(super) async fn planned_for(&self, version: Version, selected: Sql) -> Result<Planned> {
         let model = self.priced_model(&version.row.model).await?;
         let task = Arc::new(compile(&version.source, &model.model).await?);
 
         let mut db = self.store.read();
-        let selected = select(&mut db, &version, selection).await?;
         let estimate = estimate(&mut db, selected, &version, &task, &model).await?;
         let workload = Workload {
             items: estimate.items,
@@ -46,7 +51,7 @@ impl Engine {
         let routes = plan_routes(&model, &workload);
         let (recommended, reason) = recommend(&routes);
         let plan = Plan {
-            task: name.into(),
+            task: version.row.task.clone(),
             version: version.row.number,
             model: model.id.clone(),
             prices_as_of: model.model.as_of.clone(),

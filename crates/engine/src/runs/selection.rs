@@ -32,7 +32,7 @@ pub(super) async fn select(db: &mut Db, version: &Version, selection: &Selection
     };
     Ok(sql!(
         "SELECT a.key, a.revision_id, a.tokens FROM articles a
-         WHERE NOT EXISTS (
+         WHERE NOT a.withdrawn AND NOT EXISTS (
             SELECT 1 FROM items i
             WHERE i.task_id = :task AND i.article_key = a.key AND i.state IN ('pending', 'sent')
          ) :due :named :since :tagged :only_some",
