@@ -90,10 +90,10 @@ impl<'a> Writer<'a> {
     }
 
     fn value(&mut self, node: &Value, place: Place) -> Value {
+        self.nodes_left = self.nodes_left.saturating_sub(1);
         if self.nodes_left == 0 || place.depth > MAX_DEPTH {
             return Value::Null;
         }
-        self.nodes_left -= 1;
         let place = Place { depth: place.depth + 1, ..place };
         if let Some(flat) = self.flatten(node, place) {
             return self.value(&flat, place);
