@@ -32,9 +32,9 @@ impl<'a> Evidence<'a> {
         &self.article.title
     }
 
-    /// Whether the article has no kana near its start, where even one about code has some prose.
+    /// Judged by its opening, where even an article full of code has some prose.
     pub fn is_english(&self) -> bool {
-        let mut opening = self.article.title.chars().chain(self.article.body.chars()).take(2000);
+        let mut opening = self.article.title.chars().chain(self.article.body.chars()).take(1000);
         !opening.any(|character| Script::of(character) == Script::Kana)
     }
 
@@ -48,13 +48,15 @@ impl<'a> Evidence<'a> {
             || number.values().any(|value| self.numbers().contains(value))
     }
 
-    /// Whether the name is there as written, alone or as a part of one such as `ReactDOM`.
+    /// Whether the name is there as written, alone or at the end of one such as `useState`.
     pub fn has_name(&self, name: &str) -> bool {
         let is_capitalised = name.starts_with(|c: char| c.is_ascii_uppercase());
         self.has_exactly(name, |before, after| {
             let joins =
                 |c: &u8| c.is_ascii_uppercase() || (c.is_ascii_lowercase() && !is_capitalised);
-            !before.last().is_some_and(joins) && ends_word(after)
+            !before.last().is_some_and(joins)
+                && !after.first().is_some_and(u8::is_ascii_uppercase)
+                && ends_word(after)
         })
     }
 
@@ -92,11 +94,6 @@ impl<'a> Evidence<'a> {
             for number in numbers::read(&text, &text) {
                 let points = number.value.match_indices('.').take(3);
                 values.extend(points.map(|(at, _)| number.value[..at].to_owned()));
-                // A date such as 2024.03.15 reads like a version.
-                if number.value.find('.') == Some(4) {
-                    let parts = number.value.split('.').take(3);
-                    values.extend(parts.map(|part| part.trim_start_matches('0').to_owned()));
-                }
                 values.extend(number.values().map(str::to_owned));
             }
             values

@@ -17,6 +17,7 @@ pub use self::fingerprint::{duplicate_flag, fingerprint};
 use self::flags::Flags;
 use self::rules::{Column, Glossary, RULES, Rule};
 use self::subject::Subject;
+pub(crate) use self::text::folded;
 use crate::outline::Outline;
 use crate::problem::Problems;
 use crate::schema::Schema;

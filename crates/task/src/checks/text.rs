@@ -56,7 +56,8 @@ impl<'a> Text<'a> {
                 |schema: &&Value| schema["maxLength"].as_u64().is_some_and(|most| most <= 30);
             let may_be_label =
                 in_list || language.is_none() || schemas.iter().any(is_sized_for_label);
-            let is_short = length < SHORTEST_PROSE || runs.len() < 4;
+            let has_stop = written.trim_end().ends_with(['。', '.']);
+            let is_short = runs.len() < 3 || (length < SHORTEST_PROSE && !has_stop);
             if may_be_label && is_short { Role::Label } else { Role::Prose }
         });
         let numbers = OnceCell::new();
@@ -98,6 +99,11 @@ impl<'a> Text<'a> {
         self.numbers.get_or_init(|| numbers::read(self.written, &self.wording))
     }
 
+    /// Whether a word or number is in a code span or an address.
+    pub fn is_code(&self, bytes: &Range<usize>) -> bool {
+        self.wording.as_bytes()[bytes.start] == b' '
+    }
+
     /// Whether a short quotation or aside holds these bytes, and is not most of the text.
     pub fn is_quoted(&self, bytes: &Range<usize>) -> bool {
         const REACH: usize = 80;
@@ -122,7 +128,7 @@ impl<'a> Text<'a> {
 }
 
 /// In lower case and half width. Kana are left as they are.
-pub(super) fn folded(text: &str) -> impl Iterator<Item = char> {
+pub(crate) fn folded(text: &str) -> impl Iterator<Item = char> {
     text.chars().map(|character| narrow(character).to_ascii_lowercase())
 }
 
@@ -186,10 +192,10 @@ fn runs(text: &str) -> Vec<Run> {
     runs
 }
 
-/// In translations of technical writing, a kanji stands for about 3 characters and a kana for 1.7.
+/// In translations of technical writing, a kanji stands for about 3.5 characters and a kana for 1.7.
 fn length(text: &str, runs: &[Run]) -> usize {
     let extra_tenths = runs.iter().map(|run| match run.script {
-        Script::Han => run.bytes.len() / 3 * 20,
+        Script::Han => run.bytes.len() / 3 * 25,
         Script::Kana => run.bytes.len() / 3 * 7,
         _ => 0,
     });

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::checks::folded;
 use crate::outline::{Outline, entry, fixed_values, property, required};
 
 const PLACEHOLDERS: [&str; 18] = [
@@ -100,17 +101,6 @@ fn says_nothing(text: &str, in_list: bool) -> bool {
         return text.is_empty();
     }
     let word = text.trim_matches(|c| is_filler(c) || "()[]<>（）「」【】".contains(c));
-    let is_word = |placeholder: &&str| {
-        word.chars().map(folded).eq(placeholder.trim_matches(is_filler).chars())
-    };
+    let is_word = |placeholder: &&str| folded(word).eq(placeholder.trim_matches(is_filler).chars());
     PLACEHOLDERS.iter().any(is_word) || (!in_list && PLACEHOLDERS_OUTSIDE_LISTS.iter().any(is_word))
-}
-
-/// In lower case and half width, so that `Ｎ／Ａ` is `n/a`.
-fn folded(character: char) -> char {
-    let narrow = match character {
-        '！'..='～' => char::from((u32::from(character) - 0xFEE0) as u8),
-        _ => character,
-    };
-    narrow.to_ascii_lowercase()
 }

@@ -57,6 +57,7 @@ fn numbers_agree_across_spellings() {
         ("十分に一般的な三角形を数千個", "thousands of common enough triangles"),
         ("1つの方法", "a way"),
         ("サードパーティー", "3rd-party"),
+        ("国際化とエンドツーエンド", "i18n and E2E"),
         ("24時間ごとの午後3時", "at 3 PM every 24 hours"),
         ("15:00 に", "at 3 p.m."),
     ] {
@@ -91,6 +92,7 @@ fn the_article_may_spell_it_otherwise() {
             "グーグルのコレクターを東京で使います。",
             "It uses the Collector of Google in Tokyo, in three ways.",
         ),
+        ("Kubernetes の話です。", "It is about K8s."),
         ("A Single-File Component has a registry.", "It covers SFCs, Registries and APIs."),
     ] {
         let marks = marks(&SUMMARY, &json!({"detail_en": en}), Some(&article("題", body)));

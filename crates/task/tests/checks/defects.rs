@@ -174,7 +174,10 @@ fn leaked_markup(mut seed: Seed) -> Option<String> {
         "@\n|---|---|",
     ];
     match seed.dice.below(2) {
-        0 => seed.rewrite(&WORD, |word, dice| dice.pick(&inline).unwrap().replace('@', word)),
+        // Markup in a code span is no leak.
+        0 if !seed.own.contains('`') => {
+            seed.rewrite(&WORD, |word, dice| dice.pick(&inline).unwrap().replace('@', word))
+        }
         _ => Some(seed.dice.pick(&around)?.replace('@', seed.own)),
     }
 }

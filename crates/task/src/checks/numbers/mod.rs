@@ -27,7 +27,7 @@ impl Number {
 pub(super) enum Claim {
     /// It can account for a number elsewhere, but may not be one: "second", "both", 十分.
     Hint,
-    /// A translator may fairly drop it: "two", 1 つ, the 32 of `i32`.
+    /// A translator may fairly drop it: "two", 1 つ, the 8 of k8s, a number in code.
     Weak,
     Firm,
 }
@@ -71,10 +71,22 @@ pub(super) fn read(text: &str, wording: &str) -> Vec<Number> {
         if in_code && claim == Claim::Firm && !value.contains('.') {
             claim = Claim::Weak;
         }
-        numbers.push(Number { value, also, bytes: at..at + length, claim });
+        let number = |value, also| Number { value, also, bytes: at..at + length, claim };
+        match dotted_date(&value) {
+            Some(parts) => numbers.extend(parts.map(|part| number(part.to_string(), None))),
+            None => numbers.push(number(value, also)),
+        }
         at += length;
     }
     numbers
+}
+
+/// 2024.03.15 is three numbers, though it reads like one version.
+fn dotted_date(value: &str) -> Option<[u16; 3]> {
+    let (year, rest) = value.split_once('.')?;
+    let (month, day) = rest.split_once('.')?;
+    let date = [year.parse().ok()?, month.parse().ok()?, day.parse().ok()?];
+    matches!(date, [1900..2100, 1..=12, 1..=31]).then_some(date)
 }
 
 /// An amount that was multiplied out, without the error of its binary fractions.

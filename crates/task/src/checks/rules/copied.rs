@@ -24,7 +24,7 @@ pub(super) fn find(subject: &Subject, flags: &mut Flags) {
     }
 }
 
-/// Whether the two have the same letters, or one is three quarters of the other.
+/// Whether the two have the same letters, or one adds to the other only a word or a third.
 fn is_copy(a: &str, b: &str) -> bool {
     let is_filler = |character| Script::of(character) == Script::None;
     let letters = |text| folded(text).filter(move |&character| !is_filler(character));
@@ -34,5 +34,7 @@ fn is_copy(a: &str, b: &str) -> bool {
         return false;
     }
     let (short, long) = (short.trim_matches(is_filler), long.trim_matches(is_filler));
-    letters(short).eq(letters(long)) || (short.len() * 4 >= long.len() * 3 && long.contains(short))
+    let added = long.len().saturating_sub(short.len());
+    let adds_little = added <= (short.len() / 3).max(short.len().min("について".len()));
+    letters(short).eq(letters(long)) || (adds_little && long.contains(short))
 }

@@ -26,7 +26,8 @@ pub(super) fn find(subject: &Subject, flags: &mut Flags) {
 }
 
 fn is_cut(text: &Text, written: &str, partner: Option<&Text>) -> bool {
-    if ["...", "…", "‥", "e.g.", "i.e.", " vs."].iter().any(|end| written.ends_with(end)) {
+    if ["...", "…", "‥", "::", "e.g.", "i.e.", " vs."].iter().any(|end| written.ends_with(end))
+    {
         return true;
     }
     if has_stop(written) {

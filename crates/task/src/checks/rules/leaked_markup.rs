@@ -13,7 +13,7 @@ const JSON: [&str; 7] = [
     r#""[A-Za-z_][A-Za-z0-9_]*" ?: ?(?:["\[{0-9]|true|false|null)"#,
     r#"\{[ \n]*["'][^"'\n]{1,40}["'] ?:"#,
     r#"^[ \n]*(?:\{|\[[ \n]*["{])"#,
-    r#"["。.][ \n]*[}\]][ \n}\],"]*$|" ?, ?"?[ \n]*$"#,
+    r#"["。.:：!！?？][ \n]*[}\]][ \n}\],"]*$|" ?, ?"?[ \n]*$"#,
     r#"[。.]"[ \n]*(?:\}|,[ \n]*"[a-z_]+")"#,
     r#"[a-z]_(?:ja|en)"? ?[:：=]"#,
     r#"\\u[0-9a-fA-F]{4}|\\"|\\n\\n|[。.]\\n|\\n[^ a-zぁ-ん、」）),.]|\\n$"#,
@@ -22,7 +22,7 @@ const JSON: [&str; 7] = [
 const TAGS: [&str; 7] = [
     r"</[A-Za-z][A-Za-z0-9_:-]*>|<br ?/?>|<!--|<!\[CDATA\[",
     r#"<[a-z][a-z0-9]* (?:href|src|class|style|id)=["']"#,
-    r"(?:^|[。.\n] ?)<(?:p|div|span|li|ul|b|i|em|strong|h[1-6])>[^ 要タ]",
+    r"(?:^|[。.\n] ?)<(?:p|div|span|li|ul|b|i|em|strong|h[1-6])>(?:[^ 要タ]|  )",
     r"<(?:think|thinking|answer|output|response|result|reasoning)>|^<summary>[^ 要タ]",
     r"<[|｜][^ >]{1,40}[|｜]>|\[/?INST\]|<(?:end|start)_of_turn>",
     r"&(?:amp|lt|gt|quot|nbsp|apos|#[0-9]+|#x[0-9a-fA-F]+);",

@@ -4,8 +4,8 @@ use super::{Flags, Subject};
 
 /// The longest that one side may be, as a multiple of the other. Summaries run terser in Japanese
 /// than translations do, so English has more room.
-const MOST_ENGLISH: f64 = 1.65;
-const MOST_JAPANESE: f64 = 1.55;
+const MOST_ENGLISH: f64 = 1.6;
+const MOST_JAPANESE: f64 = 1.5;
 /// Short texts vary more than a ratio allows.
 const LEAST_DIFFERENCE: usize = 40;
 

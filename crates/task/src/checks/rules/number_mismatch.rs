@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use memchr::memchr_iter;
+
 use super::{Flags, Subject};
 use crate::checks::numbers::Claim;
 use crate::checks::text::Text;
@@ -17,8 +19,14 @@ pub(super) fn find(subject: &Subject, flags: &mut Flags) {
 fn flag_missing((text, own): (&Text, &Tally), (other, others): (&Text, &Tally), flags: &mut Flags) {
     // A weak number may be dropped, but not swapped for another.
     let least = if others.exceeds(own) { Claim::Weak } else { Claim::Firm };
-    for number in text.numbers().iter().filter(|number| number.claim >= least) {
-        if !number.values().any(|value| others.0.contains_key(value)) {
+    // Likewise a code span may be left out, but one that is kept must be the same.
+    let backticks = |text: &Text| memchr_iter(b'`', text.written.as_bytes()).count();
+    let keeps_code = (1..=backticks(other)).contains(&backticks(text));
+    for number in text.numbers() {
+        let is_kept_code = keeps_code && text.is_code(&number.bytes);
+        let is_due = number.claim >= if is_kept_code { Claim::Weak } else { least };
+        let mut counts = number.values().filter_map(|value| others.0.get(value));
+        if is_due && !counts.any(|count| count.claimed > 0 || !is_kept_code) {
             let (written, other) = (text.quote(&number.bytes), &other.path);
             let message = message!(
                 "“{written}” is not in `{other}`.",

@@ -8,7 +8,7 @@ use crate::checks::text::folded;
 use crate::sentence::sentences;
 
 // All in bytes, of which a Japanese character takes three.
-const SHORTEST_LOOP: usize = 15;
+const SHORTEST_LOOP: usize = 12;
 const SHORTEST_LOOP_OF_SYMBOLS: usize = 48;
 const SHORTEST_SENTENCE: usize = 20;
 const SHORTEST_DOUBLED_PHRASE: usize = 30;
@@ -84,6 +84,10 @@ fn is_loop(unit: &[u8], echo: usize) -> bool {
 
 fn repeated_sentence(text: &str) -> Option<Range<usize>> {
     let mut seen = HashSet::new();
-    sentences(text)
-        .find(|bytes| bytes.len() >= SHORTEST_SENTENCE && !seen.insert(&text[bytes.clone()]))
+    // A colon may end a sentence too.
+    let mut says_again = |sentence: &str| {
+        let mut clauses = sentence.split([':', '：']).map(str::trim);
+        clauses.any(|clause| clause.len() >= SHORTEST_SENTENCE && !seen.insert(clause.to_owned()))
+    };
+    sentences(text).find(|bytes| says_again(&text[bytes.clone()]))
 }

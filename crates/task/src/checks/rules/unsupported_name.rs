@@ -108,7 +108,8 @@ fn is_spelled_otherwise(name: &str, evidence: &Evidence) -> bool {
         singulars.chain([unversioned]).filter(|form| form.len() > 2).map(Into::into).collect();
     forms.extend(lowered.strip_suffix("ies").map(|stem| format!("{stem}y")));
     forms.extend(lowered.strip_suffix('y').map(|stem| format!("{stem}ies")));
-    if [&*lowered, lowered.trim_end_matches('s')].iter().any(|word| ORDINARY.contains(word)) {
+    let singular = &lowered[..lowered.len() - usize::from(name.ends_with(['s', 'ｓ']))];
+    if ORDINARY.contains(&*lowered) || ORDINARY.contains(singular) {
         return true;
     }
     let parts = parts(name);

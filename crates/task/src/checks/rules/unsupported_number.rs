@@ -2,13 +2,14 @@
 
 use super::{Flags, Subject};
 use crate::checks::numbers::{Claim, Number};
+use crate::checks::text::Text;
 
 pub(super) fn find(subject: &Subject, flags: &mut Flags) {
     let Some(evidence) = &subject.evidence else { return };
     for text in subject.statements() {
-        for number in text.numbers().iter().filter(|number| number.claim > Claim::Hint) {
+        for number in text.numbers().iter().filter(|number| needs_support(number, text)) {
             let written = &text.written[number.bytes.clone()];
-            if !is_own_count(number, text.written) && !evidence.has_number(written, number) {
+            if !evidence.has_number(written, number) {
                 let written = text.quote(&number.bytes);
                 let message = message!(
                     "The article does not contain “{written}”.",
@@ -20,16 +21,16 @@ pub(super) fn find(subject: &Subject, flags: &mut Flags) {
     }
 }
 
-/// A summary may count for itself: "three ways", 3 つの方法.
-fn is_own_count(number: &Number, text: &str) -> bool {
-    let (written, after) = (&text[number.bytes.clone()], text[number.bytes.end..].trim_start());
+/// A summary may count for itself ("three ways", 3 つの方法) and abbreviate (k8s).
+fn needs_support(number: &Number, text: &Text) -> bool {
+    const COUNTERS: [&str; 6] = ["つ", "点", "種", "個", "通り", "段階"];
+    let (written, after) = (&text.written[number.bytes.clone()], &text.written[number.bytes.end..]);
     let is_word = written.starts_with(|c: char| c.is_ascii_alphabetic());
-    let is_counted =
-        ["つ", "点", "種", "個", "通り", "段階"].iter().any(|unit| after.starts_with(unit));
-    let is_month = number.claim == Claim::Weak && is_word && !written.eq_ignore_ascii_case("two");
-    match number.value.parse::<u8>() {
-        Ok(1) if !is_month && number.claim == Claim::Weak => true,
-        Ok(..=10) => !is_month && (is_word || is_counted),
-        _ => false,
+    let is_month = is_word && !written.eq_ignore_ascii_case("two");
+    let is_counted = is_word || COUNTERS.iter().any(|unit| after.trim_start().starts_with(unit));
+    match number.claim {
+        Claim::Hint => false,
+        Claim::Weak => is_month || text.is_code(&number.bytes),
+        Claim::Firm => !(is_counted && matches!(number.value.parse::<u8>(), Ok(..=10))),
     }
 }
