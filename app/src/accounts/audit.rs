@@ -44,7 +44,7 @@ pub fn AuditPage() -> AnyView {
     view! {
         <SettingsHeader />
         <Section title=t!(accounts.audit) note=t!(accounts.audit_text)>
-            {filters(query.get_untracked())} {list}
+            {move || filters(query.get())} {list}
         </Section>
     }
     .into_any()

@@ -9,7 +9,7 @@ use super::powers;
 use crate::CallError;
 use crate::query::{Query, use_query};
 use crate::settings::SettingsHeader;
-use crate::ui::{self, Field, Notice, Section, Tone, words};
+use crate::ui::{self, Field, Look, Notice, Section, Tone, words};
 use crate::visit::visit;
 
 #[component]
@@ -24,7 +24,7 @@ pub fn SignInPage() -> AnyView {
     ];
     let form = post("/session", fields, t!(accounts.sign_in));
     if !visit().demo {
-        return door(t!(accounts.sign_in).into(), vec![form, ui::hint(t!(accounts.no_account))]);
+        return door(t!(accounts.sign_in), vec![form, ui::hint(t!(accounts.no_account))]);
     }
     let roles = Role::ALL.iter().rev().map(|&role| demo_role(role));
     let roles = view! {
@@ -37,7 +37,7 @@ pub fn SignInPage() -> AnyView {
             <summary>{t!(accounts.with_password)}</summary> {form}
         </details>
     };
-    door(t!(accounts.try_demo).into(), parts![ui::hint(t!(accounts.try_demo_text)), roles, form])
+    door(t!(accounts.try_demo), parts![ui::hint(t!(accounts.try_demo_text)), roles, form])
 }
 
 fn demo_role(role: Role) -> AnyView {
@@ -53,8 +53,11 @@ fn demo_role(role: Role) -> AnyView {
 }
 
 #[server(endpoint = "console/welcome", input = Json)]
-async fn read_welcome(code: String) -> Result<Welcome, CallError> {
-    Ok(expect_context::<katachi_engine::Engine>().welcome(&code).await?)
+async fn read_welcome(code: String) -> Result<Option<Welcome>, CallError> {
+    match expect_context::<katachi_engine::Engine>().welcome(&code).await {
+        Err(Error::LinkExpired) => Ok(None),
+        welcome => Ok(Some(welcome?)),
+    }
 }
 
 #[component]
@@ -62,6 +65,11 @@ pub fn WelcomePage() -> AnyView {
     let query = use_query();
     let welcome = Resource::new(move || query.read().text("code"), read_welcome);
     ui::loaded(welcome, move |welcome| {
+        let Some(welcome) = welcome else {
+            let sign_in = ui::link_button("/sign-in", t!(accounts.sign_in), Look::Plain);
+            let content = vec![ui::refusal(&Error::LinkExpired), sign_in];
+            return door(t!(accounts.welcome), content);
+        };
         let query = query.get_untracked();
         let (title, lead, name) = match welcome {
             Welcome::SetUp => (t!(accounts.set_up), t!(accounts.set_up_text).into(), String::new()),
@@ -76,7 +84,7 @@ pub fn WelcomePage() -> AnyView {
         let fields =
             parts![problem(&query), hidden("code", query.text("code")), name, new_password()];
         let form = post("/session/welcome", fields, t!(accounts.set_password));
-        door(title.into(), vec![ui::hint(lead), form])
+        door(title, vec![ui::hint(lead), form])
     })
 }
 
@@ -109,8 +117,8 @@ pub fn sign_out() -> AnyView {
     .into_any()
 }
 
-fn door(title: String, content: Vec<AnyView>) -> AnyView {
-    ui::set_title(&title);
+fn door(title: &'static str, content: Vec<AnyView>) -> AnyView {
+    ui::set_title(title);
     view! { <div class="stack door"><h1>{title}</h1> {content}</div> }.into_any()
 }
 

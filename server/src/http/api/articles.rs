@@ -67,6 +67,7 @@ async fn get_article(
 }
 
 #[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 struct Upload {
     /// The file's name, for the report and the audit log.
     name: Option<String>,

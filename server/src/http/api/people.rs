@@ -81,7 +81,10 @@ async fn create_token(
 }
 
 /// Revokes a token.
-#[utoipa::path(delete, path = "/tokens/{id}", responses((status = OK, body = Token)))]
+#[utoipa::path(
+    delete, path = "/tokens/{id}", params(("id" = TokenId, Path)),
+    responses((status = OK, body = Token))
+)]
 async fn revoke_token(
     State(engine): State<Engine>,
     actor: Extension<Actor>,

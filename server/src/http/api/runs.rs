@@ -50,7 +50,10 @@ async fn launch_run(
 }
 
 /// A run's progress, jobs and failures.
-#[utoipa::path(get, path = "/runs/{run}", responses((status = OK, body = RunView)))]
+#[utoipa::path(
+    get, path = "/runs/{run}", params(("run" = RunId, Path)),
+    responses((status = OK, body = RunView))
+)]
 async fn get_run(
     State(engine): State<Engine>,
     actor: Extension<Actor>,
@@ -63,7 +66,7 @@ async fn get_run(
 ///
 /// One event comes at once and another on each change. The stream closes after the run has ended.
 #[utoipa::path(
-    get, path = "/runs/{run}/events",
+    get, path = "/runs/{run}/events", params(("run" = RunId, Path)),
     responses((
         status = OK, content_type = "text/event-stream",
         description = "Events named `run`, whose data is a whole `RunView`."
@@ -86,7 +89,10 @@ async fn follow_run(
 }
 
 /// Pauses, resumes or cancels a run, retries its failures, or sets its cap.
-#[utoipa::path(post, path = "/runs/{run}/steer", responses((status = OK, body = RunRow)))]
+#[utoipa::path(
+    post, path = "/runs/{run}/steer", params(("run" = RunId, Path)),
+    responses((status = OK, body = RunRow))
+)]
 async fn steer_run(
     State(engine): State<Engine>,
     actor: Extension<Actor>,
@@ -97,7 +103,10 @@ async fn steer_run(
 }
 
 /// Publishes a run's unflagged outputs.
-#[utoipa::path(post, path = "/runs/{run}/publish", responses((status = OK, body = Published)))]
+#[utoipa::path(
+    post, path = "/runs/{run}/publish", params(("run" = RunId, Path)),
+    responses((status = OK, body = Published))
+)]
 async fn publish_run(
     State(engine): State<Engine>,
     actor: Extension<Actor>,
@@ -107,7 +116,10 @@ async fn publish_run(
 }
 
 /// Puts back what was published before this run.
-#[utoipa::path(post, path = "/runs/{run}/unpublish", responses((status = OK, body = Reverted)))]
+#[utoipa::path(
+    post, path = "/runs/{run}/unpublish", params(("run" = RunId, Path)),
+    responses((status = OK, body = Reverted))
+)]
 async fn unpublish_run(
     State(engine): State<Engine>,
     actor: Extension<Actor>,
@@ -133,7 +145,8 @@ async fn list_items(
 
 /// An item's attempts, with their raw replies.
 #[utoipa::path(
-    get, path = "/items/{item}/attempts", responses((status = OK, body = Vec<AttemptView>))
+    get, path = "/items/{item}/attempts", params(("item" = ItemId, Path)),
+    responses((status = OK, body = Vec<AttemptView>))
 )]
 async fn list_attempts(
     State(engine): State<Engine>,
