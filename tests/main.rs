@@ -1,6 +1,9 @@
 //! Tests through the `katachi` binary and HTTP.
 
+mod access;
+mod api;
 mod commands;
 mod main_job;
+mod security;
 mod soak;
 mod support;

@@ -1,5 +1,6 @@
 //! An installation of its own for each test: a folder, a database and a sandbox.
 
+pub mod console;
 mod server;
 
 use std::path::{Path, PathBuf};

@@ -1,6 +1,7 @@
 //! The engine against a real database and the sandbox. The database is SQLite, or PostgreSQL when
 //! `KATACHI_TEST_POSTGRES_URL` names a server on which the tests may create databases.
 
+mod accounts;
 mod articles;
 mod batch;
 mod calls;
