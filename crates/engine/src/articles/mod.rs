@@ -12,6 +12,7 @@ use katachi_api::{
 use unicode_normalization::UnicodeNormalization;
 
 pub use self::import::Import;
+pub(crate) use self::search::containing;
 use crate::paging::{cursor, fetch_limit, page};
 use crate::store::{Row, Sql, list, sql};
 use crate::{Engine, off_thread};

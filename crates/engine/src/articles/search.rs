@@ -59,6 +59,6 @@ fn holds(db: &Db, term: &str) -> Sql {
 }
 
 /// A `LIKE` pattern in which every character of `text` stands for itself.
-fn containing(text: &str) -> String {
+pub(crate) fn containing(text: &str) -> String {
     format!("%{}%", text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_"))
 }
