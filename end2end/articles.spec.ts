@@ -82,3 +82,20 @@ test("an article shows every task's output, and their history", async ({ page, k
   await link(page, "tags").click();
   await expect(page.locator(".output li").first()).toBeVisible();
 });
+
+test.describe("when a reply had to be repaired", () => {
+  test.use({ sandbox: { arguments: ["--fault", "overlong"] } });
+
+  test("its flag is shown in the reader's language, and marks the field", async ({ page, katachi }) => {
+    await upload(page, jsonLines(articles(1)));
+    await katachi.command("run", "summary", "--yes");
+    await link(page, "運用ノート 1").click();
+    const flag = page.locator(".output .notice").first();
+    await expect(flag).toContainText(/(summary|detail)_(ja|en)/);
+    await expect(page.locator(".pair mark").first()).toBeVisible();
+
+    await expect(flag).not.toContainText(/\p{Script=Hiragana}/u);
+    await button(page, "日本語").click();
+    await expect(flag).toContainText(/\p{Script=Hiragana}/u);
+  });
+});

@@ -15,7 +15,7 @@ test("the selection lives in the URL, and the plan follows it", async ({ page })
   await expect(plan("130 articles")).toBeVisible();
   await expect(page.getByRole("radio", { name: /^Batch/ })).toBeChecked();
 
-  await page.getByLabel("Tag").fill("queues");
+  await page.getByRole("textbox", { name: "Tag" }).fill("queues");
   await page.keyboard.press("Enter");
   await expect(plan("65 articles")).toBeVisible();
   await expect(page.getByRole("radio", { name: /at least 100 records/ })).toBeDisabled();
@@ -23,7 +23,7 @@ test("the selection lives in the URL, and the plan follows it", async ({ page })
 
   await page.goBack();
   await expect(plan("130 articles")).toBeVisible();
-  await expect(page.getByLabel("Tag")).toHaveValue("");
+  await expect(page.getByRole("textbox", { name: "Tag" })).toHaveValue("");
   await expect(page.getByRole("radio", { name: /^Batch/ })).toBeChecked();
 
   await page.getByLabel("Only these ids").fill("notes/1\n notes/2 \n");
@@ -87,16 +87,16 @@ test("a run can be paused, resumed and cancelled", async ({ page }) => {
 });
 
 test.describe("when the model refuses", () => {
-  test.use({ sandbox: { arguments: ["--fault", "filtered=2"] } });
+  test.use({ sandbox: { arguments: ["--fault", "refused"] } });
 
   test("the failed item can be tried again", async ({ page }) => {
     await open(page, "/runs/new?task=summary&ids=notes%2F1");
     await button(page, "Launch").click();
     await expectRunState(page, "Finished");
     await expect(section(page, "Progress")).toContainText("Failed 1");
+    await expect(link(page, "2 attempts")).toBeVisible();
 
     await button(page, "Retry failed").click();
-    await expect(section(page, "Progress")).toContainText("Usable 1");
-    await expect(section(page, "Items").locator("tbody")).toContainText("Usable");
+    await expect(link(page, "4 attempts")).toBeVisible();
   });
 });

@@ -41,8 +41,8 @@ test("saving a model untouched changes nothing", async ({ page }) => {
   const models = async (): Promise<unknown> => (await page.request.get("/api/v1/models")).json();
   const before = await models();
   await open(page, "/settings/models");
-  for (const model of await page.getByRole("table").getByRole("link").all()) {
-    await model.click();
+  for (const name of ["Claude Haiku 4.5", "Claude Sonnet 4.5", "Claude Sonnet 5.5", "Nova Micro"]) {
+    await link(page, name).click();
     await button(page, "Save model").click();
     await expect(page).toHaveURL(/models$/);
   }

@@ -1,6 +1,7 @@
 //! The frame around every page.
 
 use katachi_api::Actor;
+use leptos::html::Main;
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 use wasm_bindgen::JsCast;
@@ -23,6 +24,13 @@ pub fn Shell(children: Children) -> AnyView {
             </aside>
         }
     });
+    // A screen reader starts each new page from its content, as it would after a full load.
+    let (main, path) = (NodeRef::<Main>::new(), use_location().pathname);
+    let focus = move |_: &String, _: Option<&String>, _| {
+        _ = main.get_untracked().map(|main| main.focus());
+    };
+    Effect::watch(move || path.get(), focus, false);
+
     let (layout, frame) = match visit.viewer {
         Some(viewer) => ("console", rail(viewer)),
         None => ("bare", view! { <header>{brand()} {language_switch()}</header> }.into_any()),
@@ -30,7 +38,7 @@ pub fn Shell(children: Children) -> AnyView {
     view! {
         <a class="skip" href="#main" rel="external">{t!(common.skip)}</a>
         {banner}
-        <div class=layout>{frame} <main id="main" tabindex="-1">{children()}</main></div>
+        <div class=layout>{frame} <main id="main" node_ref=main tabindex="-1">{children()}</main></div>
     }
     .into_any()
 }

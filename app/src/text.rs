@@ -1,6 +1,6 @@
 //! The reader's language. Switching it reloads the page, so a translation is a plain string.
 
-use katachi_schema::Message;
+use katachi_schema::{Language, Message};
 use leptos_i18n::Locale as _;
 
 pub use self::generated::i18n::Locale;
@@ -46,12 +46,17 @@ pub fn locale() -> Locale {
     *LOCALE
 }
 
+/// The reader's language, as the other crates name it.
+pub fn language() -> Language {
+    match locale() {
+        Locale::en => Language::En,
+        Locale::ja => Language::Ja,
+    }
+}
+
 /// The reader's half of a message that was written in both languages.
 pub fn localized(message: &Message) -> String {
-    match locale() {
-        Locale::en => message.en.clone(),
-        Locale::ja => message.ja.clone(),
-    }
+    message.get(language()).to_owned()
 }
 
 /// Replaces `{name}` with its value, and `{name|one|many}` with the form that suits the value.

@@ -1,4 +1,4 @@
-use katachi_api::{ArticleView, OutputId, OutputView, Permission};
+use katachi_api::{Article, ArticleView, OutputId, OutputKind, OutputView, Permission};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos_router::hooks::use_params_map;
@@ -19,24 +19,27 @@ async fn read_article(id: String) -> Result<ArticleView, CallError> {
 pub fn ArticlePage() -> AnyView {
     let params = use_params_map();
     let id = Memo::new(move |_| params.read().get("id").unwrap_or_default());
-    (move || view! { <Article id=id.get() /> }).into_any()
+    (move || view! { <SideBySide id=id.get() /> }).into_any()
 }
 
 #[component]
-fn Article(id: String) -> AnyView {
+fn SideBySide(id: String) -> AnyView {
     let query = use_query();
     let id = move || query.read().get("id").unwrap_or(&id).to_owned();
     let article = Resource::new(id, read_article);
     ui::loaded(article, move |article| {
         let header = header(&article);
         let outputs = outputs(&article, &query.get());
-        let lang = article.article.lang;
+        let Article { lang, fields, .. } = article.article;
+        let fields = (!fields.is_empty())
+            .then(|| ui::fold(t!(articles.other_fields), super::output(&fields.into(), &[])));
         view! {
             {header}
             <div class="side-by-side">
                 <section class="source" aria-label=t!(articles.article) tabindex="0">
                     <h2 class="eyebrow">{t!(articles.article)}</h2>
                     <div class="prose" lang=lang inner_html=article.body_html />
+                    {fields}
                 </section>
                 {outputs}
             </div>
@@ -67,17 +70,21 @@ fn header(ArticleView { article, revision, .. }: &ArticleView) -> AnyView {
     .into_any()
 }
 
-/// The output that the URL asks for. By default that is its task's newest.
+/// The output that the URL asks for. By default that is the newest of the task that ran first.
 fn outputs(ArticleView { outputs, article, .. }: &ArticleView, query: &Query) -> AnyView {
-    let shown =
-        (outputs.iter().find(|output| Some(output.id) == query.parsed::<OutputId>("output")))
-            .or_else(|| outputs.iter().find(|output| Some(&*output.task) == query.get("task")))
-            .or(outputs.first());
+    let mut tasks: Vec<&String> = Vec::new();
+    for output in outputs.iter().rev() {
+        if !tasks.contains(&&output.task) {
+            tasks.push(&output.task);
+        }
+    }
+    let newest_of = |task: &str| outputs.iter().find(|output| output.task == task);
+    let asked = query.parsed::<OutputId>("output");
+    let shown = (outputs.iter().find(|output| Some(output.id) == asked))
+        .or_else(|| newest_of(query.get("task")?))
+        .or_else(|| newest_of(tasks.first()?));
     let Some(shown) = shown else { return no_outputs(&article.id) };
 
-    let mut tasks: Vec<_> = outputs.iter().map(|output| &output.task).collect();
-    tasks.sort();
-    tasks.dedup();
     let tab = |task: &String| Tab {
         href: query.without("output").with("task", task).href(),
         label: task.clone(),
@@ -105,6 +112,11 @@ fn marks(output: &OutputView) -> AnyView {
         true => ui::badge(Tone::Good, t!(overview.published)),
         false => ui::badge(Tone::Ready, t!(articles.unpublished)),
     }];
+    marks.extend(match output.kind {
+        OutputKind::Generated => None,
+        OutputKind::Imported => Some(ui::span("chip", t!(articles.imported_output))),
+        OutputKind::Edited => Some(ui::span("chip", t!(articles.edited_output))),
+    });
     marks.extend(output.stale.then(|| ui::badge(Tone::Warning, t!(overview.stale))));
     let flags = output.flags.len();
     marks.extend((flags > 0).then(|| ui::badge(Tone::Warning, t!(articles.flags, n = flags))));

@@ -5,7 +5,7 @@ use leptos::server_fn::codec::Json;
 use super::import::Import;
 use crate::CallError;
 use crate::query::{Query, use_query};
-use crate::ui::{self, Button, Column, Empty, Field, Look, PageHeader, QueryForm, Tone};
+use crate::ui::{self, Button, Column, Empty, Field, Look, PageHeader, QueryForm};
 use crate::visit::may;
 
 #[server(endpoint = "console/articles", input = Json)]
@@ -49,7 +49,7 @@ fn filters(query: Query) -> AnyView {
                 value=query.text("q")
                 placeholder=t!(articles.search_in)
             />
-            <Field label=t!(articles.language) name="lang" value=query.text("lang") placeholder="ja" />
+            <Field label=t!(articles.language) name="lang" value=query.text("lang") />
             <Field label=t!(articles.tag) name="tag" value=query.text("tag") />
             <Button label=t!(articles.search) />
         </QueryForm>
@@ -77,7 +77,7 @@ fn row(article: ArticleRow) -> Vec<AnyView> {
     let title = ui::link(super::href(&article.id), super::name(&article.title, &article.id));
     let mut details = vec![ui::span("mono", article.id)];
     details.extend(article.tags.iter().take(SHOWN_TAGS).map(|tag| tag_link(tag)));
-    let tasks = article.current_tasks.into_iter().map(|task| ui::badge(Tone::Good, task));
+    let tasks = article.current_tasks.into_iter().map(|task| ui::span("chip", task));
     parts![
         (title, ui::group("meta", details)),
         ui::group("cluster", tasks.collect()),

@@ -1,9 +1,10 @@
 //! An output of any schema, laid out for reading.
 
-use katachi_api::Flag;
+use katachi_api::{Check, Flag, Gravity};
 use leptos::prelude::*;
 use serde_json::{Map, Value};
 
+use crate::text::language;
 use crate::ui::{self, Notice, Tone};
 
 /// Fields named `x_ja` and `x_en` share a row. The flags come first, and mark their fields.
@@ -14,12 +15,14 @@ pub fn output(value: &Value, flags: &[Flag]) -> AnyView {
 }
 
 fn flag(flag: &Flag) -> AnyView {
-    let title = match flag.field.as_str() {
-        "" => flag.check.clone(),
-        field => format!("{field} · {}", flag.check),
+    let check = flag.check.parse().map(|check: Check| check.about().title.get(language()));
+    let title = match (check.unwrap_or(&flag.check), flag.field.as_str()) {
+        (check, "") => check.to_owned(),
+        (check, field) => format!("{check} · {field}"),
     };
-    let message = ui::span("verbatim", &flag.message);
-    view! { <Notice tone=Tone::Warning title>{message}</Notice> }.into_any()
+    let tone = if flag.gravity == Gravity::High { Tone::Bad } else { Tone::Warning };
+    let message = ui::span("verbatim", flag.message_in(language()));
+    view! { <Notice tone title>{message}</Notice> }.into_any()
 }
 
 /// A place in the output, written as flags name it: `scores.0.reason`.
@@ -34,23 +37,36 @@ impl At<'_> {
         Self { path: format!("{}{dot}{step}", self.path), flags: self.flags }
     }
 
-    fn is_flagged(&self) -> bool {
-        self.flags.iter().any(|flag| flag.field == self.path)
+    /// Text, with the spans that its flags doubt marked. A flag without a span doubts it all.
+    fn marked(&self, class: &'static str, text: &str) -> AnyView {
+        let spans = self.flags.iter().filter(|flag| flag.field == self.path).map(|flag| flag.span);
+        let spans: Vec<_> =
+            spans.map(|span| span.map_or(0..u32::MAX, |s| s.start..s.end)).collect();
+        let mut pieces: Vec<(bool, String)> = Vec::new();
+        for (character, index) in text.chars().zip(0..) {
+            let doubted = spans.iter().any(|span| span.contains(&index));
+            match pieces.last_mut() {
+                Some((same, piece)) if *same == doubted => piece.push(character),
+                _ => pieces.push((doubted, character.into())),
+            }
+        }
+        let pieces = pieces.into_iter().map(|(doubted, piece)| match doubted {
+            true => view! { <mark>{piece}</mark> }.into_any(),
+            false => piece.into_any(),
+        });
+        view! { <span class=class>{pieces.collect_view()}</span> }.into_any()
     }
 }
 
 fn any(value: &Value, at: &At) -> AnyView {
-    let text = |class, text: &str| {
-        ui::span(if at.is_flagged() { "flagged verbatim" } else { class }, text)
-    };
     match value {
         Value::Object(fields) if !fields.is_empty() => object(fields, at),
         Value::Array(items) if !items.is_empty() => list(items, at),
-        Value::String(string) => text("verbatim", string),
-        Value::Number(number) => text("figure", &number.to_string()),
-        Value::Bool(true) => text("", t!(common.yes)),
-        Value::Bool(false) => text("", t!(common.no)),
-        _ => text("muted", "—"),
+        Value::String(string) => at.marked("verbatim", string),
+        Value::Number(number) => at.marked("figure", &number.to_string()),
+        Value::Bool(true) => at.marked("", t!(common.yes)),
+        Value::Bool(false) => at.marked("", t!(common.no)),
+        _ => at.marked("muted", "—"),
     }
 }
 

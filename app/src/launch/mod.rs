@@ -44,7 +44,8 @@ pub fn href_for_article(id: &str) -> String {
 
 #[component]
 pub fn LaunchPage() -> AnyView {
-    let (query, go, command) = (use_query(), use_go(), Command::default());
+    let (query, go) = (use_query(), use_go());
+    let command = Command::per_view(query);
     let tasks = Resource::new(|| (), |()| list_tasks());
     let wanted = Memo::new(move |_| selection::key(&query.read()));
     // Each plan remembers what it is a plan of, since the form may have moved on.

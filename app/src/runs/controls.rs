@@ -54,13 +54,15 @@ enum Request {
 impl Controls {
     pub fn new(id: RunId, run: Load<RunView>) -> Self {
         let due = RwSignal::new(0);
-        Effect::new(move |before: Option<Option<String>>| {
-            let ended = run.get().and_then(Result::ok).filter(|run| run.summary.state.has_ended());
-            let task = ended.map(|run| run.summary.task);
-            if let Some(task) = task.clone().filter(|_| before.flatten().is_none()) {
-                spawn_local(async move { _ = due.try_set(count_due(&task).await.unwrap_or(0)) });
+        Effect::new(move || {
+            if let Some(Ok(RunView { summary, .. })) = run.get()
+                && summary.state.has_ended()
+                && may(Permission::Launch)
+            {
+                spawn_local(async move {
+                    due.try_set(count_due(&summary.task).await.unwrap_or(0));
+                });
             }
-            task
         });
         Self { id, run, command: Command::default(), done: RwSignal::new(None), due }
     }
@@ -91,7 +93,7 @@ impl Controls {
     pub fn outcome(self, view: &RunView) -> AnyView {
         let done = self.done.get().map(|title| view! { <Notice tone=Tone::Good title /> });
         let (run, due) = (&view.summary, self.due.get());
-        let rest = (run.state.has_ended() && due > 0 && may(Permission::Launch)).then(|| {
+        let rest = (run.state.has_ended() && due > 0).then(|| {
             let rest = ui::link_button(launch::href(&run.task), t!(runs.run_the_rest), Look::Plain);
             let title = t!(runs.still_due, n = count(due), task = run.task);
             view! { <Notice tone=Tone::Ready title>{t!(runs.still_due_text)} {rest}</Notice> }

@@ -30,7 +30,7 @@ pub fn Items(id: RunId, run: Load<RunView>) -> AnyView {
     );
     Effect::new(move |before: Option<Option<_>>| {
         let view = run.get()?.ok()?;
-        let now = (view.summary.unfinished(), view.summary.failed, view.in_flight);
+        let now = (view.summary, view.in_flight, view.failures);
         if before.flatten().is_some_and(|before| before != now) {
             items.refetch();
         }

@@ -31,7 +31,8 @@ async fn list_profiles() -> Result<Vec<InferenceProfile>, CallError> {
 
 #[component]
 pub fn ModelsPage() -> AnyView {
-    let (query, go, command) = (use_query(), use_go(), Command::default());
+    let (query, go) = (use_query(), use_go());
+    let command = Command::per_view(query);
     let models = Resource::new(|| (), |()| list_models());
     let save = Callback::new(move |model: Result<Model, Error>| {
         command.run(async move {

@@ -90,6 +90,7 @@ pub fn Field(
             autocomplete=autocomplete
             required=required
             readonly=readonly
+            aria-description=hint
         />
     };
     labelled(label, hint, input.into_any())
@@ -140,7 +141,7 @@ pub fn Checkbox(
 ) -> AnyView {
     view! {
         <div class="field check">
-            <label><input type="checkbox" name=name checked=checked /> {label}</label>
+            <label><input type="checkbox" name=name checked=checked aria-description=hint /> {label}</label>
             {hint.map(hint_line)}
         </div>
     }

@@ -10,6 +10,7 @@ use leptos::task::spawn_local;
 
 use super::{Button, Empty, group, refusal, words};
 use crate::CallError;
+use crate::query::Query;
 
 pub type Load<T> = Resource<Result<T, CallError>>;
 
@@ -113,6 +114,16 @@ pub struct Command {
 type Work = Pin<Box<dyn Future<Output = Result<(), CallError>>>>;
 
 impl Command {
+    /// A command whose refusal goes when the reader moves to another view of the page.
+    pub fn per_view(query: Memo<Query>) -> Self {
+        let command = Self::default();
+        Effect::new(move || {
+            query.track();
+            command.error.set(None);
+        });
+        command
+    }
+
     /// The page may be gone by the time `work` has its answer, so it should use `try_set`.
     pub fn run(self, work: impl Future<Output = Result<(), CallError>> + 'static) {
         self.start(Box::pin(work));
