@@ -25,7 +25,7 @@ pub fn OverviewPage() -> AnyView {
     .into_any()
 }
 
-fn content(Overview { articles, tasks, runs, cost_usd }: Overview) -> AnyView {
+fn content(Overview { articles, tasks, runs, cost_usd, .. }: Overview) -> AnyView {
     if articles == 0 {
         return empty_archive();
     }

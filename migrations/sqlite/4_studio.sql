@@ -6,12 +6,11 @@ CREATE TABLE drafts (
     user_id     BIGINT NOT NULL REFERENCES users,
     -- The version that it started from, or 0 for a new task.
     based_on    BIGINT NOT NULL,
-    -- Counts its changes, so that a stale tab cannot overwrite it and nobody accepts unseen text.
-    edit        BIGINT NOT NULL,
     state       TEXT NOT NULL,
     note        TEXT NOT NULL,
     returned_by TEXT,
     remark      TEXT NOT NULL,
+    -- Grows with every change, so that a stale tab cannot overwrite it and nobody accepts unseen text.
     changed_at  BIGINT NOT NULL,
     source      TEXT NOT NULL,
     PRIMARY KEY (task, user_id)

@@ -39,6 +39,7 @@ pub fn error(error: &Error) -> (String, Vec<String>) {
         Error::VersionConflict { task, latest, author } => {
             alone(t!(errors.version_conflict, task = task, latest = latest, author = author))
         }
+        Error::TaskExists { task } => alone(t!(errors.task_exists, task = task)),
         Error::DraftChanged => alone(t!(errors.draft_changed).into()),
         Error::BudgetSpent { needed_usd, budget } => alone(t!(
             errors.budget_spent,

@@ -67,6 +67,9 @@ pub enum Error {
     #[error("the draft was changed elsewhere after you read it")]
     DraftChanged,
 
+    #[error("a task or a draft of yours is already named `{task}`")]
+    TaskExists { task: String },
+
     #[error("`{model}` is not in the list of models, or has no price there; an admin can add it")]
     Unpriced { model: String },
 

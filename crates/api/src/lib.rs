@@ -19,6 +19,7 @@ mod overview;
 mod page;
 mod plan;
 mod run;
+mod studio;
 mod task;
 mod time;
 
@@ -39,6 +40,7 @@ pub use self::overview::*;
 pub use self::page::*;
 pub use self::plan::*;
 pub use self::run::*;
+pub use self::studio::*;
 pub use self::task::*;
 pub use self::time::*;
 

@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Effort, Money, words};
+use crate::{Effort, Money, OutputMode, words};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -43,6 +43,13 @@ pub struct Model {
     /// Absent when unknown, which never means free.
     #[serde(default)]
     pub prices: Option<Prices>,
+}
+
+impl Model {
+    /// The output mode of a task that names none.
+    pub fn default_mode(&self) -> OutputMode {
+        if self.native_output { OutputMode::Native } else { OutputMode::Prompt }
+    }
 }
 
 words! {

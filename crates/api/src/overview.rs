@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Money, RunRow, VersionRow};
+use crate::{DraftRow, Money, RunRow, VersionRow};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -9,7 +9,9 @@ pub struct Overview {
     pub tasks: Vec<TaskCoverage>,
     /// Those that have not ended, then the latest that have.
     pub runs: Vec<RunRow>,
-    /// Over all runs.
+    /// Submitted drafts that the viewer may accept, and their own that were returned.
+    pub waiting_drafts: Vec<DraftRow>,
+    /// Over all runs and try-outs.
     pub cost_usd: Money,
 }
 

@@ -147,6 +147,11 @@ impl Failure {
     pub fn new(cause: Cause, message: impl ToString) -> Self {
         Self { cause, message: message.to_string() }
     }
+
+    /// Whether a call that ended like this, with no reply, counts as spent.
+    pub fn may_be_billed(&self) -> bool {
+        matches!(self.cause, Cause::Unanswered | Cause::Crashed)
+    }
 }
 
 /// The attempts of a run that failed for one cause.

@@ -16,6 +16,7 @@ mod paging;
 mod publishing;
 mod runs;
 mod store;
+mod studio;
 mod tasks;
 mod worker;
 

@@ -21,9 +21,12 @@ impl Engine {
              ORDER BY r.ended_at IS NULL DESC, r.id DESC"
         );
         let runs = select_runs(&mut db, shown).await?;
+        let (try_outs, waiting_drafts) =
+            (self.try_outs_cost().await?, self.waiting_drafts(actor).await?);
         Ok(Overview {
             articles,
-            cost_usd: tasks.iter().map(|task| task.cost_usd).sum(),
+            cost_usd: tasks.iter().map(|task| task.cost_usd).chain([try_outs]).sum(),
+            waiting_drafts,
             tasks,
             runs,
         })

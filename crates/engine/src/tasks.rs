@@ -67,17 +67,35 @@ impl Engine {
         save: &SaveVersion,
     ) -> Result<Saved> {
         actor.require(Permission::SaveVersions)?;
-        check_name(task)?;
-        save.source.references.keys().try_for_each(|name| check_file_name(name))?;
-        let (model, _) = self.resolve_model(&save.source.settings.model).await?;
-        let compiled = compile(&save.source, &model).await?;
-
+        let compiled = self.check_version(task, &save.source).await?;
         let mut tx = self.store.write().await?;
+        let saved = self.add_version(&mut tx, actor, &actor.name, task, save, &compiled).await?;
+        tx.commit().await?;
+        Ok(saved)
+    }
+
+    pub(crate) async fn check_version(&self, task: &str, source: &TaskSource) -> Result<Task> {
+        check_name(task)?;
+        source.references.keys().try_for_each(|name| check_file_name(name))?;
+        let (model, _) = self.resolve_model(&source.settings.model).await?;
+        compile(source, &model).await
+    }
+
+    /// The actor saves what the author wrote. They differ when a draft is accepted.
+    pub(crate) async fn add_version(
+        &self,
+        tx: &mut Tx,
+        actor: &Actor,
+        author: &str,
+        task: &str,
+        save: &SaveVersion,
+        compiled: &Task,
+    ) -> Result<Saved> {
         tx.lock("tasks").await?;
         for other in compiled.other_tasks().iter().filter(|other| *other != task) {
-            task_id(&mut tx, other).await?;
+            task_id(tx, other).await?;
         }
-        if let Some(latest) = find_version(&mut tx, task, None).await? {
+        if let Some(latest) = find_version(tx, task, None).await? {
             if latest.source == save.source {
                 return Ok(Saved { version: latest.row, changed: false });
             }
@@ -85,10 +103,9 @@ impl Engine {
                 return Err(conflict(latest.row));
             }
         }
-        let version = self.insert_version(&mut tx, &actor.name, task, save, &compiled).await?;
-        let detail = json!({ "version": version.number });
-        self.audit(&mut tx, actor, AuditAction::SaveVersion, task, detail).await?;
-        tx.commit().await?;
+        let version = self.insert_version(tx, author, task, save, compiled).await?;
+        let detail = json!({ "version": version.number, "author": author });
+        self.audit(tx, actor, AuditAction::SaveVersion, task, detail).await?;
         Ok(Saved { version, changed: true })
     }
 
@@ -183,7 +200,11 @@ pub(crate) fn conflict(latest: VersionRow) -> Error {
     Error::VersionConflict { task: latest.task, latest: latest.number, author: latest.author }
 }
 
-async fn find_version(db: &mut Db, task: &str, number: Option<u32>) -> Result<Option<Version>> {
+pub(crate) async fn find_version(
+    db: &mut Db,
+    task: &str,
+    number: Option<u32>,
+) -> Result<Option<Version>> {
     let which = sql!("t.name = :task AND v.number = COALESCE(:number, t.latest)", task, number);
     db.optional(select_versions(Some(sql!(", v.id, v.task_id, v.source")), which), |row| {
         Ok(Version {

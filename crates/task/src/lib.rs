@@ -37,5 +37,5 @@ pub use self::request::{Adjustment, Request};
 pub use self::starters::{starter_checks, starters};
 pub use self::stream::StreamedReply;
 pub use self::task::Task;
-pub use self::template::Prompt;
+pub use self::template::{Prompt, variables};
 pub use self::tokens::estimate_tokens;

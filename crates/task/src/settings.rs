@@ -65,11 +65,9 @@ impl Settings {
         // Low effort is the only way to hold back a model that always thinks.
         let held_back = model.thinking == Thinking::Always && asked.thinking.is_none();
         let least_effort = model.efforts.iter().min().copied().filter(|_| held_back);
-        let default_mode =
-            if model.native_output { OutputMode::Native } else { OutputMode::Prompt };
         let settings = Self {
             dialect: model.dialect,
-            output_mode: asked.output_mode.unwrap_or(default_mode),
+            output_mode: asked.output_mode.unwrap_or(model.default_mode()),
             max_tokens,
             max_output_tokens: model.max_output_tokens,
             temperature: asked.temperature,

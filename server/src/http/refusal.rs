@@ -56,6 +56,7 @@ fn status(error: &Error) -> StatusCode {
         WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
         VersionConflict { .. }
         | DraftChanged
+        | TaskExists { .. }
         | BudgetSpent { .. }
         | NothingDue { .. }
         | WrongState { .. }

@@ -1,7 +1,7 @@
 //! How each of our types is held in a column.
 
 use katachi_api::{
-    AttemptId, AuditAction, Cause, ItemId, ItemState, JobId, JobStage, Money, OutputId, OutputKind,
+    AttemptId, AuditAction, Cause, DraftState, ItemId, ItemState, JobId, JobStage, Money, OutputId, OutputKind,
     OutputStatus, Role, Route, RunId, RunState, Timestamp, TokenId, UserId,
 };
 use serde::Serialize;
@@ -62,6 +62,7 @@ stored_ids!(AttemptId, ItemId, JobId, OutputId, RunId, TokenId, UserId);
 stored_words!(
     AuditAction,
     Cause,
+    DraftState,
     ItemState,
     JobStage,
     OutputKind,

@@ -27,6 +27,7 @@ use tokio_util::sync::CancellationToken;
 
 pub(crate) use self::dispatch::send_on_demand;
 use self::jobs::HELD;
+pub(crate) use self::jobs::record_id;
 pub(crate) use self::replies::unpack_reply;
 use crate::Engine;
 use crate::runs::{LockedRun, select_runs};

@@ -35,8 +35,7 @@ pub(super) enum Charge {
 impl Outcome {
     /// An attempt that has no reply to judge.
     pub(super) fn failed(attempt: AttemptId, failure: Failure) -> Self {
-        let may_be_billed = matches!(failure.cause, Cause::Unanswered | Cause::Crashed);
-        let charge = if may_be_billed { Charge::WorstCase } else { Charge::Nothing };
+        let charge = if failure.may_be_billed() { Charge::WorstCase } else { Charge::Nothing };
         Self { attempt, verdict: Err(failure), charge }
     }
 }

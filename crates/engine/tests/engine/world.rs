@@ -52,6 +52,11 @@ impl World {
         open(&self.database, endpoint, &self.clock).await
     }
 
+    /// Someone with an account, named after their role.
+    pub async fn person(&self, role: Role) -> Actor {
+        self.engine.sign_in_to_demo(role).await.unwrap().actor
+    }
+
     pub fn faults(&self, faults: &[&str]) {
         self.sandbox.set_faults(faults.iter().map(|fault| fault.parse().unwrap()).collect());
     }

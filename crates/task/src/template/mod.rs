@@ -5,6 +5,7 @@ mod errors;
 mod program;
 pub(crate) mod references;
 mod uses;
+mod variables;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -18,6 +19,7 @@ use serde_json::Map;
 use self::program::Program;
 use self::references::MissingColumn;
 use self::uses::Uses;
+pub use self::variables::variables;
 use crate::problem::Problems;
 use crate::sentence::excerpt;
 

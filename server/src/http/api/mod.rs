@@ -7,6 +7,7 @@ mod people;
 mod progress;
 mod reference;
 mod runs;
+mod studio;
 mod tasks;
 
 use axum::body::Bytes;
@@ -31,6 +32,7 @@ fn sections() -> impl IntoIterator<Item = (&'static str, Routes)> {
     [
         ("Articles", articles::routes()),
         ("Tasks", tasks::routes()),
+        ("Studio", studio::routes()),
         ("Runs", runs::routes()),
         ("Models", models::routes()),
         ("People", people::routes()),

@@ -95,7 +95,7 @@ fn pause_reason(cause: Cause) -> Option<PauseReason> {
 }
 
 /// Eleven letters and digits, the one form that every account accepts.
-fn record_id(attempt: AttemptId) -> String {
+pub(crate) fn record_id(attempt: AttemptId) -> String {
     format!("K{:010}", attempt.0)
 }
 
