@@ -21,6 +21,7 @@ mod query;
 mod runs;
 mod settings;
 mod shell;
+mod studio;
 mod visit;
 
 use leptos::prelude::*;
@@ -43,6 +44,8 @@ pub fn App() -> AnyView {
                     <Route path=path!("/") view=overview::OverviewPage />
                     <Route path=path!("/articles") view=articles::ArticlesPage />
                     <Route path=path!("/articles/*id") view=articles::ArticlePage />
+                    <Route path=path!("/studio") view=studio::StudioPage />
+                    <Route path=path!("/studio/:task") view=studio::TaskPage />
                     <Route path=path!("/runs") view=runs::RunsPage />
                     <Route path=path!("/runs/new") view=launch::LaunchPage />
                     <Route path=path!("/runs/:id") view=runs::RunPage />

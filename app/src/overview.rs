@@ -6,7 +6,7 @@ use leptos::server_fn::codec::Json;
 
 use crate::ui::{self, Empty, Look, PageHeader, Section, Tone, count, stat};
 use crate::visit::may;
-use crate::{CallError, launch, runs};
+use crate::{CallError, launch, runs, studio};
 
 #[server(endpoint = "console/overview", input = Json)]
 pub async fn read_overview() -> Result<Overview, CallError> {
@@ -25,7 +25,7 @@ pub fn OverviewPage() -> AnyView {
     .into_any()
 }
 
-fn content(Overview { articles, tasks, runs, cost_usd, .. }: Overview) -> AnyView {
+fn content(Overview { articles, tasks, runs, waiting_drafts, cost_usd }: Overview) -> AnyView {
     if articles == 0 {
         return empty_archive();
     }
@@ -40,8 +40,12 @@ fn content(Overview { articles, tasks, runs, cost_usd, .. }: Overview) -> AnyVie
     ]);
     let tasks = ui::group("coverages", tasks.into_iter().map(coverage).collect());
     let runs = if runs.is_empty() { ui::hint(t!(overview.no_runs)) } else { runs::table(runs) };
+    let drafts = (!waiting_drafts.is_empty()).then(|| {
+        view! { <Section title=t!(studio.waiting)>{studio::drafts_table(waiting_drafts)}</Section> }
+    });
     view! {
         {stats}
+        {drafts}
         <Section title=t!(overview.tasks)>{tasks}</Section>
         <Section title=t!(overview.recent_runs)>{runs}</Section>
     }

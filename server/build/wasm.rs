@@ -15,12 +15,16 @@ const TARGET: &str = "wasm32-unknown-unknown";
 const SOURCES: &[&str] =
     &["Cargo.lock", "Cargo.toml", "app", "crates/api/src", "crates/schema/src", "frontend"];
 
-pub fn bundle(build: &Build) -> Result<[Asset; 2]> {
+/// Each package, and the name of its script and its Wasm.
+const MODULES: [(&str, &str); 2] = [("katachi-frontend", "katachi"), ("katachi-linter", "linter")];
+
+pub fn bundle(build: &Build) -> Result<Vec<Asset>> {
     SOURCES.iter().for_each(|source| watch(&build.root.join(source)));
     let (profile, folder) =
         if build.release { ("wasm-release", "wasm-release") } else { ("dev", "debug") };
     run(Command::new(env::var("CARGO")?)
-        .args(["build", "--package", "katachi-frontend", "--target", TARGET, "--profile", profile])
+        .args(["build", "--target", TARGET, "--profile", profile])
+        .args(MODULES.iter().flat_map(|(package, _)| ["--package", package]))
         // The outer build holds the lock on its own folder.
         .arg("--target-dir")
         .arg(&build.cache)
@@ -28,16 +32,19 @@ pub fn bundle(build: &Build) -> Result<[Asset; 2]> {
         .env_remove("CARGO_ENCODED_RUSTFLAGS")
         .env_remove("RUSTC_WORKSPACE_WRAPPER"))?;
 
-    let mut output = Bindgen::new()
-        .input_path(build.cache.join(TARGET).join(folder).join("katachi_frontend.wasm"))
-        .web(true)?
-        .remove_name_section(true)
-        .remove_producers_section(true)
-        .generate_output()?;
-    Ok([
-        Asset { name: "katachi.js".into(), bytes: output.js().into() },
-        Asset { name: "katachi.wasm".into(), bytes: output.wasm_mut().emit_wasm() },
-    ])
+    let mut assets = Vec::new();
+    for (package, name) in MODULES {
+        let file = format!("{}.wasm", package.replace('-', "_"));
+        let mut output = Bindgen::new()
+            .input_path(build.cache.join(TARGET).join(folder).join(file))
+            .web(true)?
+            .remove_name_section(true)
+            .remove_producers_section(true)
+            .generate_output()?;
+        assets.push(Asset { name: format!("{name}.js"), bytes: output.js().into() });
+        assets.push(Asset { name: format!("{name}.wasm"), bytes: output.wasm_mut().emit_wasm() });
+    }
+    Ok(assets)
 }
 
 pub fn missing() -> Result<Option<&'static str>> {

@@ -9,7 +9,7 @@ use crate::ui::{self, Button, Column, Empty, Field, Look, PageHeader, QueryForm}
 use crate::visit::may;
 
 #[server(endpoint = "console/articles", input = Json)]
-async fn list_articles(
+pub async fn list_articles(
     filter: ArticleFilter,
     paging: Paging,
 ) -> Result<Page<ArticleRow>, CallError> {

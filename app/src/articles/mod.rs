@@ -6,7 +6,7 @@ mod list;
 mod output;
 
 pub use self::article::ArticlePage;
-pub use self::list::ArticlesPage;
+pub use self::list::{ArticlesPage, list_articles};
 pub use self::output::output;
 use crate::query::encode;
 

@@ -8,7 +8,7 @@ mod jobs;
 mod list;
 mod live;
 mod run;
-mod wording;
+pub mod wording;
 
 use katachi_api::{RunId, RunRow, RunState};
 use leptos::prelude::AnyView;

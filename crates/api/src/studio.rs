@@ -185,12 +185,13 @@ pub enum TryOutEvent {
     /// More of the answer.
     Text { article: String, text: String },
     /// The last event for its article.
-    Verdict(Box<Verdict>),
+    Verdict(Box<Tried>),
 }
 
+/// How one call of a try-out ended.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Verdict {
+pub struct Tried {
     pub article: String,
     /// Present when the reply is usable.
     pub output: Option<Value>,

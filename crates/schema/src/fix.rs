@@ -26,9 +26,12 @@ pub fn fix(source: &str, target: Target, include_unsafe: bool) -> String {
 }
 
 /// The edits of as many fixes as do not touch each other. The rest wait for the next round.
-fn compatible_edits(findings: &[Finding], include_unsafe: bool) -> Vec<Edit> {
+pub fn compatible_edits<'a>(
+    findings: impl IntoIterator<Item = &'a Finding>,
+    include_unsafe: bool,
+) -> Vec<Edit> {
     let mut chosen: Vec<Edit> = Vec::new();
-    let fixes = findings.iter().filter_map(|finding| finding.fix.as_ref());
+    let fixes = findings.into_iter().filter_map(|finding| finding.fix.as_ref());
     for fix in fixes.filter(|fix| fix.safe || include_unsafe) {
         let touches_chosen = |edit: &Edit| {
             let next = chosen.partition_point(|other| other.range.end < edit.range.start);

@@ -13,6 +13,11 @@ pub fn lint(source: &str, target: Target) -> Report {
     Analysis::of(source, Some(target)).into_report().1
 }
 
+/// For a schema that goes into the prompt: Bedrock's subset does not apply, and nothing is lowered.
+pub fn lint_for_prompt(source: &str) -> Report {
+    Report { lowered: None, ..Analysis::of(source, None).into_report().1 }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     /// Whether Bedrock would take the schema as it is written.

@@ -1,8 +1,8 @@
 //! How each of our types is held in a column.
 
 use katachi_api::{
-    AttemptId, AuditAction, Cause, DraftState, ItemId, ItemState, JobId, JobStage, Money, OutputId, OutputKind,
-    OutputStatus, Role, Route, RunId, RunState, Timestamp, TokenId, UserId,
+    AttemptId, AuditAction, Cause, DraftState, ItemId, ItemState, JobId, JobStage, Money, OutputId,
+    OutputKind, OutputStatus, Role, Route, RunId, RunState, Timestamp, TokenId, UserId,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;

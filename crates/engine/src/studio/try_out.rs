@@ -9,7 +9,7 @@ use futures::channel::mpsc::{self, UnboundedSender};
 use futures::stream::BoxStream;
 use katachi_api::{
     Actor, Error, Failure, MAX_TRY_OUT_ARTICLES, Money, Permission, Result, Route, TryOut,
-    TryOutEvent, Verdict,
+    TryOutEvent, Tried,
 };
 use katachi_task::{Adjustment, Judgement, PricedModel, StreamedReply, Task};
 
@@ -145,7 +145,7 @@ impl Call {
         Some(Ending::Replied(reply.finish()))
     }
 
-    async fn settle(&self, ending: Ending, millis: u64) -> Result<Verdict> {
+    async fn settle(&self, ending: Ending, millis: u64) -> Result<Tried> {
         let task = Arc::clone(&self.task);
         let (Judgement { usage, verdict }, billed) = match ending {
             Ending::Replied(reply) => (off_thread(move || task.judge(&reply)).await?, true),
@@ -167,6 +167,6 @@ impl Call {
             Err(failure) => (None, Vec::new(), Some(failure)),
         };
         let (article, budget) = (self.article.clone(), self.engine.budget(&self.actor).await?);
-        Ok(Verdict { article, output, flags, failure, usage, cost_usd, millis, budget })
+        Ok(Tried { article, output, flags, failure, usage, cost_usd, millis, budget })
     }
 }

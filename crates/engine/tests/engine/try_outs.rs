@@ -25,7 +25,7 @@ async fn on(world: &World, articles: &[&str]) -> TryOut {
 }
 
 /// The streamed text and the verdict for each article.
-async fn try_out(world: &World, actor: &Actor, ask: &TryOut) -> Result<Vec<(String, Verdict)>> {
+async fn try_out(world: &World, actor: &Actor, ask: &TryOut) -> Result<Vec<(String, Tried)>> {
     let events: Vec<_> = world.engine.try_out(actor, ask).await?.try_collect().await?;
     let of = |id: &String| {
         let mut streamed = String::new();

@@ -1,0 +1,77 @@
+import { defaultKeymap, history, historyKeymap, undo } from "@codemirror/commands";
+import { linter, lintKeymap } from "@codemirror/lint";
+import { EditorState, type Extension, type Transaction } from "@codemirror/state";
+import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+
+const COMPOSITION_POLL_MS = 60;
+
+/** CodeMirror in place of a text area. It owns the text, and only ever reports it. */
+export abstract class Editor {
+  protected readonly view: EditorView;
+  private waiting?: number;
+
+  constructor(area: HTMLTextAreaElement, onText: (text: string) => void, extensions: Extension) {
+    const hadFocus = document.activeElement === area;
+    this.view = new EditorView({
+      doc: area.value,
+      selection: hadFocus ? { anchor: area.selectionStart, head: area.selectionEnd } : undefined,
+      extensions: [
+        extensions,
+        lineNumbers(),
+        history(),
+        linter(null),
+        keymap.of([...defaultKeymap, ...historyKeymap, ...lintKeymap]),
+        EditorState.readOnly.of(area.readOnly),
+        EditorView.lineWrapping,
+        EditorView.contentAttributes.of({ "aria-label": area.getAttribute("aria-label") ?? "" }),
+        EditorView.cspNonce.of(document.querySelector<HTMLElement>("script[nonce]")?.nonce ?? ""),
+      ],
+      dispatchTransactions: (transactions, view) => {
+        const state = transactions.at(-1)?.state;
+        if (!state || !transactions.some((transaction) => transaction.docChanged)) {
+          view.update(transactions);
+          return;
+        }
+        // The text is joined once, and an edit is drawn together with what follows from it.
+        const text = state.doc.toString();
+        view.update([...transactions, ...this.afterEdit(state, text)]);
+        onText(text);
+      },
+    });
+    area.after(this.view.dom);
+    area.hidden = true;
+    if (hadFocus) this.view.focus();
+  }
+
+  protected abstract afterEdit(state: EditorState, text: string): Transaction[];
+
+  undo(): void {
+    undo(this.view);
+  }
+
+  destroy(): void {
+    clearTimeout(this.waiting);
+    this.view.destroy();
+  }
+
+  /** Redrawing the text under an input method would break off the word that it is converting. */
+  protected outsideComposition(redraw: () => void): void {
+    clearTimeout(this.waiting);
+    if (!this.view.compositionStarted) {
+      redraw();
+      return;
+    }
+    this.waiting = window.setTimeout(() => {
+      this.outsideComposition(redraw);
+    }, COMPOSITION_POLL_MS);
+  }
+}
+
+/** A message whose code is set in backticks. */
+export function prose(message: string): Node {
+  const line = document.createElement("span");
+  message.split("`").forEach((piece, index) => {
+    line.append(index % 2 === 0 ? piece : Object.assign(document.createElement("code"), { textContent: piece }));
+  });
+  return line;
+}
