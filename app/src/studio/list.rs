@@ -42,8 +42,10 @@ pub fn StudioPage() -> AnyView {
     });
     let set = Callback::new(move |form: Query| {
         command.run(async move {
-            change_budget(SetBudget { daily_usd: form.require("daily", t!(studio.budget.amount))? })
-                .await?;
+            change_budget(SetBudget {
+                daily_usd: form.require("daily", t!(studio.budget.amount))?,
+            })
+            .await?;
             studio.refetch();
             Ok(())
         });

@@ -1,6 +1,6 @@
 //! Sends the files as they stand to the model, and shows the answers as they come.
 
-use katachi_api::{ArticleRow, Budget, MAX_TRY_OUT_ARTICLES, Page, TryOut, TryOutEvent, Tried};
+use katachi_api::{ArticleRow, Budget, MAX_TRY_OUT_ARTICLES, Page, Tried, TryOut, TryOutEvent};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 

@@ -61,7 +61,9 @@ impl Engine {
 
     async fn chosen_or_newest(&self, mut id: Option<String>) -> Result<Option<Revision>> {
         if id.is_none() {
-            let newest = sql!("SELECT id FROM articles ORDER BY dated DESC, key DESC LIMIT 1");
+            let newest = sql!(
+                "SELECT id FROM articles WHERE NOT withdrawn ORDER BY dated DESC, key DESC LIMIT 1"
+            );
             id = self.store.read().optional(newest, Row::first).await?;
         }
         let Some(id) = id else { return Ok(None) };

@@ -8,8 +8,8 @@ use futures::StreamExt;
 use futures::channel::mpsc::{self, UnboundedSender};
 use futures::stream::BoxStream;
 use katachi_api::{
-    Actor, Error, Failure, MAX_TRY_OUT_ARTICLES, Money, Permission, Result, Route, TryOut,
-    TryOutEvent, Tried,
+    Actor, Error, Failure, MAX_TRY_OUT_ARTICLES, Money, Permission, Result, Route, Tried, TryOut,
+    TryOutEvent,
 };
 use katachi_task::{Adjustment, Judgement, PricedModel, StreamedReply, Task};
 
