@@ -18,6 +18,8 @@ const PAGES: [path: string, shows?: string][] = [
   [`/articles/${encoded}`, LONG],
   ["/articles/short", SHORT],
   [`/runs/new?task=summary&all=on&tag=${encoded}&ids=${encoded}`, LONG],
+  ["/studio", LONG],
+  [`/studio/summary?edit=system&see=history&q=${encoded}`, LONG],
   ["/runs"],
   ["/runs/1", LONG],
   ["/runs/1?item=1", JSON.stringify(JSON.stringify(SHORT).slice(1, -1)).slice(1, -1)],

@@ -153,3 +153,19 @@ test("a try-out streams, is judged and priced, and stops at the budget", async (
   await expect(page.getByRole("alert")).toContainText("This could cost up to");
   await expect(page.locator(".call")).toHaveCount(0);
 });
+
+test("hostile text stays text in editors, findings, prompts and diffs", async ({ page, signIn }) => {
+  const hostile = '</textarea><x-evil onclick="evil()">`<x-evil>`';
+  await signIn("editor");
+  await openStudio(page);
+  await replace(page, "schema.json", JSON.stringify({ type: "object", properties: { [hostile]: { type: "string" } } }));
+  await tab(page, "System");
+  await replace(page, "system.md", hostile);
+  await expectSaved(page);
+  for (const see of ["lowered", "prompt", "request", "changes"]) {
+    await openStudio(page, `/studio/summary?edit=fields&see=${see}`);
+    await expect(page.locator(".results")).toContainText("</textarea><x-evil");
+    await expect(page.locator(".findings")).toContainText("<x-evil");
+    await expect(page.locator("x-evil")).toHaveCount(0);
+  }
+});
