@@ -64,24 +64,3 @@ pub struct ArticleView {
     /// Newest first, over all tasks.
     pub outputs: Vec<OutputView>,
 }
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct ImportReport {
-    pub added: u64,
-    pub updated: u64,
-    pub unchanged: u64,
-    pub rejected: u64,
-    /// The first hundred of the rejected records.
-    pub rejections: Vec<Rejection>,
-}
-
-/// A record that could not be imported.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[error("{file}, line {line}: {reason}")]
-pub struct Rejection {
-    pub file: String,
-    pub line: u64,
-    pub reason: String,
-}

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Cause, Flag, ItemState, OutputId, RunId, Timestamp, words};
+use crate::{Article, Cause, Flag, ItemState, OutputId, RunId, Timestamp, words};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -66,6 +66,31 @@ pub struct ExportLine {
     /// An imported output has no version and no model.
     pub version: Option<u32>,
     pub model: Option<String>,
+    /// Who approved or edited the output.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reviewer: Option<String>,
+    /// The article itself, when the export asks for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub article: Option<Article>,
+}
+
+words! {
+    /// Each is spelled as its file extension.
+    pub enum ExportFormat {
+        Jsonl,
+        Csv,
+        Xlsx,
+    }
+}
+
+impl ExportFormat {
+    pub fn media_type(self) -> &'static str {
+        match self {
+            Self::Jsonl => "application/x-ndjson",
+            Self::Csv => "text/csv; charset=utf-8",
+            Self::Xlsx => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        }
+    }
 }
 
 /// A run named by its number, or as `latest`.

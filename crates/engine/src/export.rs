@@ -89,6 +89,8 @@ fn export_line(row: &Row) -> Result<ExportLine> {
         run: row.get("run_id")?,
         version: row.get("number")?,
         model: row.get("model")?,
+        reviewer: None,
+        article: None,
     })
 }
 

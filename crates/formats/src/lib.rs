@@ -1,11 +1,17 @@
 //! Readers and writers for users' files.
 
-mod article;
-mod dates;
-mod json_lines;
+mod export;
+mod html;
+mod import;
+mod output_columns;
 mod task_folder;
 mod text;
 
-pub use self::json_lines::{Record, read_json_lines, write_json_line};
+pub use self::export::{ExportError, Exporter, exporter, write_json_line};
+pub use self::import::{
+    ARTICLE_FIELDS, ImportedOutput, Outcome, Record, Source, preview, read_articles,
+    read_json_lines, read_outputs,
+};
+pub use self::output_columns::OutputColumns;
 pub use self::task_folder::{FolderError, read_task_folder, write_task_folder};
 pub use self::text::read_text;

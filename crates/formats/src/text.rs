@@ -7,7 +7,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// UTF-8 without a byte order mark, from UTF-8 or from UTF-16 with one. Other bytes pass through
 /// unchanged, so that they are refused rather than replaced.
-pub(crate) fn decode(input: impl Read) -> impl Read {
+fn decode(input: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input)
 }
 
@@ -24,4 +24,4 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     Ok(text.replace("\r\n", "\n"))
 }
 
-pub(crate) const NOT_UTF8: &str = "it is not UTF-8 text; save the file as UTF-8";
+const NOT_UTF8: &str = "it is not UTF-8 text; save the file as UTF-8";

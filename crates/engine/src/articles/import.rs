@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use katachi_api::{Actor, AuditAction, Error, ImportReport, Permission, Rejection, Result};
+use katachi_api::{Actor, AuditAction, Error, ImportReport, Permission, Place, Rejection, Result};
 use katachi_formats::read_json_lines;
 use serde_json::json;
 use tokio::sync::mpsc;
@@ -13,7 +13,6 @@ use crate::store::internal;
 
 const CHUNK_RECORDS: usize = 500;
 const CHUNK_BYTES: usize = 4_000_000;
-const REJECTIONS_KEPT: usize = 100;
 
 /// Records by line, in the order of the file.
 type Chunk = Vec<(u64, Result<Incoming, String>)>;
@@ -110,10 +109,7 @@ impl Import {
     }
 
     fn reject(&mut self, file: &str, line: u64, reason: String) {
-        self.report.rejected += 1;
-        if self.report.rejections.len() < REJECTIONS_KEPT {
-            self.report.rejections.push(Rejection { file: file.into(), line, reason });
-        }
+        self.report.reject(Rejection { place: Place::line(file, line), reason });
     }
 }
 
