@@ -83,8 +83,9 @@ fn report(report: ImportReport) -> AnyView {
 
 fn rejections(rejections: Vec<Rejection>) -> AnyView {
     let columns = [Column::Number(t!(articles.line)), Column::Main(t!(articles.why_rejected))];
-    let rows =
-        rejections.into_iter().map(|rejection| parts![count(rejection.line), rejection.reason]);
+    let rows = rejections.into_iter().map(|Rejection { place, reason }| {
+        parts![count(place.position.map_or(0, |position| position.number())), reason]
+    });
     ui::table(t!(articles.rejected_lines), &columns, rows.collect())
 }
 

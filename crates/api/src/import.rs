@@ -159,6 +159,13 @@ pub enum Position {
     Entry(u64),
 }
 
+impl Position {
+    pub fn number(self) -> u64 {
+        let (Self::Line(number) | Self::Row(number) | Self::Entry(number)) = self;
+        number
+    }
+}
+
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.file)?;

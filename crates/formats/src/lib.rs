@@ -9,7 +9,7 @@ mod text;
 
 pub use self::export::{ExportError, Exporter, exporter, write_json_line};
 pub use self::import::{
-    ARTICLE_FIELDS, ImportedOutput, Outcome, Record, Source, preview, read_articles,
+    ARTICLE_FIELDS, ImportedOutput, JsonLine, Outcome, Record, Source, preview, read_articles,
     read_json_lines, read_outputs,
 };
 pub use self::output_columns::OutputColumns;

@@ -48,7 +48,10 @@ impl OutputColumns {
         for (key, schema) in object["properties"].as_object().into_iter().flatten() {
             let schema = resolve(root, schema);
             let path = [parents, std::slice::from_ref(key)].concat();
-            if schema["properties"].is_object() && path.len() < MAX_DEPTH && self.0.len() < MAX_COLUMNS {
+            if schema["properties"].is_object()
+                && path.len() < MAX_DEPTH
+                && self.0.len() < MAX_COLUMNS
+            {
                 self.add_properties(root, schema, &path);
             } else {
                 self.0.push(Column { name: path.join("."), path, shape: Shape::of(root, schema) });
@@ -62,7 +65,8 @@ fn resolve<'a>(root: &'a Value, schema: &'a Value) -> &'a Value {
     let inner = |schema: &&'a Value| match schema["$ref"].as_str() {
         Some(reference) => root.pointer(reference.strip_prefix('#')?),
         None => {
-            let branches = ["anyOf", "oneOf", "allOf"].iter().find_map(|key| schema[key].as_array())?;
+            let branches =
+                ["anyOf", "oneOf", "allOf"].iter().find_map(|key| schema[key].as_array())?;
             let mut branches = branches.iter().filter(|branch| branch["type"] != "null");
             branches.next().filter(|_| branches.next().is_none())
         }
@@ -121,12 +125,15 @@ impl Shape {
     pub fn write(self, value: &Value) -> String {
         let plain = match value {
             Value::String(text) => Some(text.clone()),
-            Value::Array(items) if self == Self::TextList => {
-                items.iter().map(Value::as_str).collect::<Option<Vec<_>>>().map(|all| all.join("\n"))
-            }
+            Value::Array(items) if self == Self::TextList => items
+                .iter()
+                .map(Value::as_str)
+                .collect::<Option<Vec<_>>>()
+                .map(|all| all.join("\n")),
             _ => None,
         };
-        let reads_back = |cell: &String| !has_controls(cell) && self.read(cell).as_ref() == Some(value);
+        let reads_back =
+            |cell: &String| !has_controls(cell) && self.read(cell).as_ref() == Some(value);
         plain.filter(reads_back).unwrap_or_else(|| value.to_string())
     }
 
@@ -142,12 +149,15 @@ impl Shape {
             (Self::Text, _) => cell.into(),
             (Self::TextList, Ok(json @ (Value::Array(_) | Value::Null | Value::String(_)))) => json,
             (Self::TextList, _) => {
-                let separators: &[char] = if trimmed.contains('\n') { &['\n'] } else { &[',', '、', '，'] };
+                let separators: &[char] =
+                    if trimmed.contains('\n') { &['\n'] } else { &[',', '、', '，'] };
                 trimmed.split(separators).map(str::trim).filter(|item| !item.is_empty()).collect()
             }
             (Self::Any, Ok(json)) => json,
             // Excel saves them in capitals.
-            (Self::Any, Err(_)) => trimmed.to_lowercase().parse().map_or_else(|_| cell.into(), Value::Bool),
+            (Self::Any, Err(_)) => {
+                trimmed.to_lowercase().parse().map_or_else(|_| cell.into(), Value::Bool)
+            }
         })
     }
 }

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, ensure};
 use indicatif::ProgressBar;
-use katachi_api::{ImportReport, Rejection};
-use katachi_formats::{Record, read_json_lines, write_json_line};
+use katachi_api::{ImportReport, Place, Rejection};
+use katachi_formats::{JsonLine, read_json_lines, write_json_line};
 
 use super::terminal::{progress_bar, tell};
 use super::{Context, exit_code};
@@ -48,7 +48,7 @@ pub(super) fn dry_run(args: &Args) -> Result<ExitCode> {
     for path in &args.paths {
         let file = name(path);
         for record in read_json_lines(open(path, &ProgressBar::hidden())?).context(file.clone())? {
-            let Record { line, article } = record.context(file.clone())?;
+            let JsonLine { line, article } = record.context(file.clone())?;
             match article {
                 Ok(article) => {
                     line_out.clear();
@@ -57,7 +57,7 @@ pub(super) fn dry_run(args: &Args) -> Result<ExitCode> {
                 }
                 Err(reason) => {
                     all_well = false;
-                    tell(Rejection { file: file.clone(), line, reason }.to_string());
+                    tell(Rejection { place: Place::line(&file, line), reason }.to_string());
                 }
             }
         }

@@ -49,7 +49,8 @@ impl Table {
 
     /// The header, where each column is followed by those that continue it.
     pub fn header(&self, widths: &[usize]) -> Vec<String> {
-        let spread = |(name, &width): (String, _)| (1..=width).map(move |part| part_name(&name, part));
+        let spread =
+            |(name, &width): (String, _)| (1..=width).map(move |part| part_name(&name, part));
         self.columns().into_iter().zip(widths).flat_map(spread).collect()
     }
 
@@ -90,7 +91,8 @@ impl Table {
 const EMPTY: Cell = Cell::Text(Vec::new());
 
 fn article(article: &Article) -> [Cell; 6] {
-    let tags = (!article.tags.is_empty()).then(|| Shape::TextList.write(&article.tags.clone().into()));
+    let tags =
+        (!article.tags.is_empty()).then(|| Shape::TextList.write(&article.tags.clone().into()));
     [
         optional(article.url.as_ref()),
         optional(article.lang.as_ref()),
@@ -102,7 +104,11 @@ fn article(article: &Article) -> [Cell; 6] {
 }
 
 fn flag(Flag { check, field, message, .. }: &Flag) -> String {
-    if field.is_empty() { format!("{check}: {message}") } else { format!("{check} ({field}): {message}") }
+    if field.is_empty() {
+        format!("{check}: {message}")
+    } else {
+        format!("{check} ({field}): {message}")
+    }
 }
 
 fn optional(value: Option<impl ToString>) -> Cell {
@@ -143,5 +149,6 @@ pub(crate) fn unguard(cell: &str) -> &str {
 fn needs_guard(text: &str) -> bool {
     let text = text.trim_start_matches('\'');
     // Japanese Excel takes the full-width signs as well.
-    text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+    text.starts_with(['\t', '\r'])
+        || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
 }

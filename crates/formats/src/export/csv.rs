@@ -34,7 +34,9 @@ impl Exporter for Csv {
         let mut bytes = mem::take(&mut self.header);
         for line in lines {
             let mut fields = Vec::new();
-            for (at, (cell, width)) in self.table.row(line).into_iter().zip(&self.widths).enumerate() {
+            for (at, (cell, width)) in
+                self.table.row(line).into_iter().zip(&self.widths).enumerate()
+            {
                 let end = fields.len() + width;
                 match cell {
                     Cell::Number(number) => fields.push(number.to_string()),

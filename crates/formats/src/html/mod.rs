@@ -34,7 +34,8 @@ static CONVERTER: LazyLock<HtmlToMarkdown> = LazyLock::new(|| {
         pad_table_cells: false,
         ..Options::default()
     };
-    let may_be_furniture = ["a", "aside", "div", "footer", "header", "ol", "section", "span", "td", "ul"];
+    let may_be_furniture =
+        ["a", "aside", "div", "footer", "header", "ol", "section", "span", "td", "ul"];
     HtmlToMarkdown::builder()
         .options(options)
         .skip_tags(NEVER_TEXT.into())
@@ -77,7 +78,10 @@ fn parse(html: &str) -> Result<Tree, String> {
 }
 
 fn convert(node: &Node) -> Result<String, String> {
-    CONVERTER.convert(node).map(|markdown| markdown.trim().into()).map_err(|error| error.to_string())
+    CONVERTER
+        .convert(node)
+        .map(|markdown| markdown.trim().into())
+        .map_err(|error| error.to_string())
 }
 
 fn unless_furniture(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {
@@ -135,8 +139,10 @@ fn is_furniture(node: &Node) -> bool {
 
 /// Whether a class, the id or the role is among the `names`, which are separated by spaces.
 fn has_name(node: &Node, names: &str) -> bool {
-    let mut values = ["class", "id", "role", "itemprop"].into_iter().filter_map(|key| node.attr(key));
-    values.any(|value| value.split_whitespace().any(|word| names.split(' ').any(|name| name == word)))
+    let mut values =
+        ["class", "id", "role", "itemprop"].into_iter().filter_map(|key| node.attr(key));
+    values
+        .any(|value| value.split_whitespace().any(|word| names.split(' ').any(|name| name == word)))
 }
 
 /// The text that a reader would see, with its line breaks.

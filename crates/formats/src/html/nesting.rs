@@ -20,7 +20,8 @@ pub(super) fn check_source(html: &str) -> Result<(), &'static str> {
     let (mut open, mut formatting, mut reopened) = (Vec::new(), 0_usize, 0);
     for tag in html.split('<').skip(1) {
         let (is_end, tag) = tag.strip_prefix('/').map_or((false, tag), |tag| (true, tag));
-        let name = tag.split(|c: char| c.is_ascii_whitespace() || "/>".contains(c)).next().unwrap_or(tag);
+        let name =
+            tag.split(|c: char| c.is_ascii_whitespace() || "/>".contains(c)).next().unwrap_or(tag);
         let in_script = open.last() == Some(&"script") && !(is_end && name == "script");
         if in_script || !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
             continue;

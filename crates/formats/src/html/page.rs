@@ -28,7 +28,9 @@ impl Page {
         let body = convert(&content)?;
         let (first_line, rest) = body.split_once('\n').unwrap_or((&body, ""));
         let opens_with_title = first_line.starts_with('#')
-            && title.as_ref().is_some_and(|title| first_line.replace(['\\', '`'], "").ends_with(title));
+            && title
+                .as_ref()
+                .is_some_and(|title| first_line.replace(['\\', '`'], "").ends_with(title));
 
         let attribute = |node: Option<Node>, name| Some(node?.attr(name)?.to_string());
         let canonical = root.find(|node| node.attr("rel").is_some_and(|rel| rel == "canonical"));
@@ -65,14 +67,17 @@ fn content<'a>(root: &Node<'a>) -> Node<'a> {
 
 /// The `title` element usually adds the site's name, so the heading that it repeats is better.
 fn title(root: &Node, content: &Node) -> Option<String> {
-    let declared = root.find(is("title")).map(|node| line_of(&node)).filter(|text| !text.is_empty());
+    let declared =
+        root.find(is("title")).map(|node| line_of(&node)).filter(|text| !text.is_empty());
     let site = meta(root, "og:site_name");
     let headings = |within: &Node, tag| -> Vec<String> {
         let texts = all(within, &is(tag)).into_iter().map(|node| line_of(&node));
         texts.filter(|text| !text.is_empty() && !site.contains(text)).collect()
     };
     let is_repeated = |text: &String| {
-        let Some((before, after)) = declared.as_ref().and_then(|whole| whole.split_once(text.as_str())) else {
+        let Some((before, after)) =
+            declared.as_ref().and_then(|whole| whole.split_once(text.as_str()))
+        else {
             return false;
         };
         let is_edge = |c: Option<char>| c.is_none_or(|c| "|-–—:·•»｜／/".contains(c));
@@ -89,8 +94,13 @@ fn title(root: &Node, content: &Node) -> Option<String> {
 }
 
 fn meta(root: &Node, property: &str) -> Vec<String> {
-    let is_wanted = |node: &Node| ["property", "name"].iter().any(|key| node.attr(key).is_some_and(|v| v == property));
-    all(root, &is_wanted).iter().filter_map(|node| Some(node.attr("content")?.to_string())).collect()
+    let is_wanted = |node: &Node| {
+        ["property", "name"].iter().any(|key| node.attr(key).is_some_and(|v| v == property))
+    };
+    all(root, &is_wanted)
+        .iter()
+        .filter_map(|node| Some(node.attr("content")?.to_string()))
+        .collect()
 }
 
 fn is(tag: &str) -> impl Fn(&Node) -> bool {

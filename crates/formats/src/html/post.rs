@@ -3,7 +3,19 @@
 use std::iter;
 
 const BLOCKS: [&str; 13] = [
-    "p", "div", "h1", "h2", "h3", "h4", "ul", "ol", "pre", "table", "blockquote", "section", "article",
+    "p",
+    "div",
+    "h1",
+    "h2",
+    "h3",
+    "h4",
+    "ul",
+    "ol",
+    "pre",
+    "table",
+    "blockquote",
+    "section",
+    "article",
 ];
 const INLINES: [&str; 5] = ["a", "strong", "em", "code", "span"];
 
@@ -13,7 +25,8 @@ pub(crate) fn looks_like_html(text: &str) -> bool {
         return false;
     }
     let text = text.trim().to_ascii_lowercase();
-    let opens = |at: &str, tag: &str| at.strip_prefix(tag).is_some_and(|rest| rest.starts_with(['>', ' ']));
+    let opens =
+        |at: &str, tag: &str| at.strip_prefix(tag).is_some_and(|rest| rest.starts_with(['>', ' ']));
     let has = |tag: &&str| {
         text.contains(&format!("</{tag}>")) && text.split('<').skip(1).any(|at| opens(at, tag))
     };
@@ -45,7 +58,7 @@ pub(crate) fn post_to_markdown(post: &str) -> Result<String, String> {
             let Some(next) = lines.peek() else { break };
             let in_tag = line.rfind('<') > line.rfind('>');
             html.push_str(match next.trim().is_empty() {
-                true if !in_tag => "\n<p>",
+                true if !in_tag => "<p>",
                 false if keeps_lines && !in_tag && is_broken_line(line, next) => "<br>",
                 _ => "\n",
             });
@@ -56,7 +69,9 @@ pub(crate) fn post_to_markdown(post: &str) -> Result<String, String> {
 }
 
 fn is_broken_line(line: &str, next: &str) -> bool {
-    !line.trim().is_empty() && !line.trim_end().ends_with('>') && !next.trim_start().starts_with('<')
+    !line.trim().is_empty()
+        && !line.trim_end().ends_with('>')
+        && !next.trim_start().starts_with('<')
 }
 
 /// Pairs of some prose and the `pre` element after it.
@@ -73,7 +88,8 @@ fn around_pre(mut rest: &str) -> impl Iterator<Item = (&str, &str)> {
 /// WordPress's `[code]` holds code as it is, and `[caption]` only wraps an image and its text.
 fn expand_shortcodes(post: &str) -> String {
     let code = |attributes: &str, code: &str| {
-        let language = attributes.split_once("lang").and_then(|(_, rest)| rest.split(['"', '\'']).nth(1));
+        let language =
+            attributes.split_once("lang").and_then(|(_, rest)| rest.split(['"', '\'']).nth(1));
         // The visual editor has escaped the code already; the text editor has not.
         let code = code.replace('<', "&lt;");
         format!("<pre data-lang=\"{}\">{code}</pre>", language.unwrap_or_default())
@@ -90,5 +106,7 @@ fn replace_shortcode(post: &str, name: &str, with: impl Fn(&str, &str) -> String
         let (attributes, inner) = rest.split_once(']')?;
         Some(format!("{before}{}", with(attributes, inner)))
     };
-    post.split_inclusive(&closing).map(|piece| replace(piece).unwrap_or_else(|| piece.into())).collect()
+    post.split_inclusive(&closing)
+        .map(|piece| replace(piece).unwrap_or_else(|| piece.into()))
+        .collect()
 }

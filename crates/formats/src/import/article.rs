@@ -47,9 +47,10 @@ impl Articles {
         let Some(layout) = &self.first else { return Default::default() };
         let mut fields = layout.fields;
         fields[0] = fields[0].or(layout.stand_in);
-        let mapping = ARTICLE_FIELDS.into_iter().zip(fields).filter_map(|(field, index)| {
-            Some((field.to_owned(), layout.columns[index?].clone()))
-        });
+        let mapping = ARTICLE_FIELDS
+            .into_iter()
+            .zip(fields)
+            .filter_map(|(field, index)| Some((field.to_owned(), layout.columns[index?].clone())));
         (layout.columns.to_vec(), mapping.collect())
     }
 
@@ -101,7 +102,12 @@ impl Articles {
         }))
     }
 
-    fn markdown(&self, format: ImportFormat, is_plain: bool, body: String) -> Result<String, String> {
+    fn markdown(
+        &self,
+        format: ImportFormat,
+        is_plain: bool,
+        body: String,
+    ) -> Result<String, String> {
         let body = if body.contains('\r') { body.replace("\r\n", "\n") } else { body };
         let is_html = match (format, self.options.markup) {
             // Their readers have converted them already.
@@ -174,12 +180,14 @@ impl Layout {
         };
         let fields = ARTICLE_FIELDS.map(&mut find);
         let [id, title, _, url, ..] = fields;
-        let stand_in = match id.is_some() || options.mapping.get("id").is_some_and(|c| !c.is_empty()) {
-            true => None,
-            false => find("slug").or(url).or(title.filter(|_| is_table(format))),
-        };
+        let stand_in =
+            match id.is_some() || options.mapping.get("id").is_some_and(|c| !c.is_empty()) {
+                true => None,
+                false => find("slug").or(url).or(title.filter(|_| is_table(format))),
+            };
         let rules = columns.folded().enumerate();
-        let skip_rules = rules.filter_map(|(at, name)| Some((at, values::skip_rule(name)?))).collect();
+        let skip_rules =
+            rules.filter_map(|(at, name)| Some((at, values::skip_rule(name)?))).collect();
         Self { columns: names.clone(), fields, stand_in, skip_rules, problem }
     }
 

@@ -86,13 +86,16 @@ impl Dates {
             }
         }
         let digits = text.split(|c: char| !c.is_ascii_digit()).filter(|part| !part.is_empty());
-        let numbers: Vec<i16> = digits.map(str::parse).collect::<Result<_, _>>().or(Err(NOT_A_DATE))?;
+        let numbers: Vec<i16> =
+            digits.map(str::parse).collect::<Result<_, _>>().or(Err(NOT_A_DATE))?;
         let era = ERAS.iter().find(|(name, _)| text.starts_with(name)).map(|&(_, year)| year);
         let (year, month, day) = match (era, month_name, &numbers[..]) {
             (Some(era), None, &[year @ ..100, month, day]) => (era + year, month, day),
-            (None, None, &[year @ 1000.., month, day]) => (year, month, day),
-            (None, Some(month), &[year @ 1000.., day] | &[day, year @ 1000..]) => (year, month, day),
-            (None, None, &[first, second, year @ 1000..]) => match self.order {
+            (None, None, &[year @ 1000..=9999, month, day]) => (year, month, day),
+            (None, Some(month), &[year @ 1000..=9999, day] | &[day, year @ 1000..=9999]) => {
+                (year, month, day)
+            }
+            (None, None, &[first, second, year @ 1000..=9999]) => match self.order {
                 Some(DateOrder::DayFirst) => (year, second, first),
                 Some(DateOrder::MonthFirst) => (year, first, second),
                 None if first > 12 || first == second => (year, second, first),

@@ -11,7 +11,9 @@ pub const ARTICLE_FIELDS: [&str; 7] =
 /// file has no name of an earlier one: `created_at` is no rival to `publish_date`.
 fn usual_names(field: &str) -> &'static [&'static str] {
     match field {
-        "id" => &["articleid postid entryid contentid 記事id 投稿id 記事番号", "uuid guid 管理番号"],
+        "id" => {
+            &["articleid postid entryid contentid 記事id 投稿id 記事番号", "uuid guid 管理番号"]
+        }
         "slug" => &["postname basename スラッグ"],
         "title" => &[
             "posttitle articletitle headline タイトル 記事タイトル 題名 表題 記事名",
@@ -22,11 +24,9 @@ fn usual_names(field: &str) -> &'static [&'static str] {
              articlebody articletext 本文 記事本文 内容 記事内容 コンテンツ テキスト",
             "html bodyhtml contenthtml contentencoded renderedbody 本文html",
         ],
-        "url" => &[
-            "permalink articleurl posturl 記事url パーマリンク",
-            "link リンク",
-            "canonicalurl",
-        ],
+        "url" => {
+            &["permalink articleurl posturl 記事url パーマリンク", "link リンク", "canonicalurl"]
+        }
         "lang" => &["language languagecode 言語", "locale"],
         "tags" => &["tag posttags タグ", "topics", "keywords キーワード", "categories", CATEGORY],
         "published_at" => &[
@@ -70,7 +70,8 @@ impl<'a> Columns<'a> {
         }
         let is_free = |name: &str| !options.mapping.values().any(|chosen| fold(chosen) == name);
         for group in usual_names(field) {
-            let is_usual = |name: &str| group.split(' ').any(|usual| usual == name) && is_free(name);
+            let is_usual =
+                |name: &str| group.split(' ').any(|usual| usual == name) && is_free(name);
             if let Some(found) = self.only(field, |index| is_usual(&self.folded[index]))? {
                 return Ok(Some(found));
             }
@@ -122,7 +123,9 @@ impl<'a> Columns<'a> {
 /// Refuses a mapping of a field that does not exist.
 pub(super) fn check_fields(options: &ImportOptions, fields: &[&str]) -> Result<(), String> {
     match options.mapping.keys().find(|field| !fields.contains(&field.as_str())) {
-        Some(field) => Err(format!("`{field}` cannot be mapped; the fields are {}", quoted(fields))),
+        Some(field) => {
+            Err(format!("`{field}` cannot be mapped; the fields are {}", quoted(fields)))
+        }
         None => Ok(()),
     }
 }

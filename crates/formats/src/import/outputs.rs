@@ -62,7 +62,8 @@ impl<'a> Outputs<'a> {
 
         let (mut fields, mut groups) = (Vec::new(), Vec::new());
         for column in self.task.iter() {
-            let found = match self.options.mapping.get(&column.name).filter(|_| column.name != "id") {
+            let found = match self.options.mapping.get(&column.name).filter(|_| column.name != "id")
+            {
                 Some(chosen) => columns.named(chosen)?,
                 None => (columns.named(&format!("output.{}", column.name))?)
                     .or(columns.named(&column.name)?.filter(|&at| at != id)),
@@ -74,7 +75,8 @@ impl<'a> Outputs<'a> {
         }
         groups.dedup();
         let is_free = |at: &usize| !fields.iter().any(|parts| parts.contains(at));
-        let object = with_parts(columns.named("output")?.filter(is_free).or(columns.named(OTHER_FIELDS)?));
+        let object =
+            with_parts(columns.named("output")?.filter(is_free).or(columns.named(OTHER_FIELDS)?));
         if object.is_empty() && groups.is_empty() && fields.iter().all(Vec::is_empty) {
             let wanted = quoted(self.task.names());
             return Err(format!("no column is `output` or one of {wanted}; {}", columns.listed()));
@@ -90,14 +92,20 @@ impl<'a> Outputs<'a> {
         let layout = self.latest.insert(layout);
         let cell = |parts: &[usize]| -> String {
             let parts = parts.iter().filter_map(|&at| row.values[at].as_str());
-            parts.map(|part| if format == ImportFormat::Csv { unguard(part) } else { part }).collect()
+            parts
+                .map(|part| if format == ImportFormat::Csv { unguard(part) } else { part })
+                .collect()
         };
         let value = |parts: &[usize], shape: Shape| match is_table(format) {
             true => shape.read(&cell(parts)),
             false => parts.first().map(|&at| row.values[at].clone()),
         };
 
-        let id = if is_table(format) { cell(&layout.id).into() } else { row.values[layout.id[0]].clone() };
+        let id = if is_table(format) {
+            cell(&layout.id).into()
+        } else {
+            row.values[layout.id[0]].clone()
+        };
         values::check_cell("id", &id)?;
         let id = values::id(id)?;
         let mut output = match value(&layout.object, Shape::Any) {

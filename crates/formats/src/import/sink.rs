@@ -108,7 +108,10 @@ impl From<Value> for Outcome<Row> {
 pub(super) enum Stop {
     /// The caller wants no more records.
     Enough,
-    Unreadable { position: Option<Position>, reason: String },
+    Unreadable {
+        position: Option<Position>,
+        reason: String,
+    },
 }
 
 impl Stop {

@@ -90,7 +90,8 @@ fn is_content(name: &str) -> bool {
 
 fn read_file(name: &str, input: Input, within: Within, sink: &mut Sink) -> Result<(), Stop> {
     let input = input.gunzip()?;
-    let is_workbook = input.extension() == "xlsx" || sink.options.format == Some(ImportFormat::Xlsx);
+    let is_workbook =
+        input.extension() == "xlsx" || sink.options.format == Some(ImportFormat::Xlsx);
     if input.head.starts_with(b"PK\x03\x04") && !is_workbook {
         if within == Within::Archive {
             return Err(Stop::because("it is an archive inside an archive; unpack the outer one"));
@@ -131,7 +132,12 @@ fn read_folder(folder: &Path, sink: &mut Sink) -> Result<(), Stop> {
     Ok(())
 }
 
-fn read_archive(name: &str, file: File, unpacking: &Unpacking, sink: &mut Sink) -> Result<(), Stop> {
+fn read_archive(
+    name: &str,
+    file: File,
+    unpacking: &Unpacking,
+    sink: &mut Sink,
+) -> Result<(), Stop> {
     let mut archive = ZipArchive::new(BufReader::new(file)).map_err(Stop::because)?;
     if archive.index_for_name("xl/workbook.xml").is_some() {
         sink.start_file(name, ImportFormat::Xlsx);

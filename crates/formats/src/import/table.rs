@@ -44,13 +44,15 @@ pub(super) fn read(
 ) -> Result<(), Stop> {
     let Cells { number, cells } = find_header(&mut rows, sink)?;
     let at_header = |reason| Stop::at(Position::Row(number), reason);
-    let columns: Rc<[String]> = cells.map_err(at_header)?.iter().map(|name| name.trim().into()).collect();
+    let columns: Rc<[String]> =
+        cells.map_err(at_header)?.iter().map(|name| name.trim().into()).collect();
     sink.start_table(&columns).map_err(at_header)?;
 
     for row in rows {
         let Cells { number, cells } = row?;
         // Files that were joined together repeat their header.
-        if cells.as_ref().is_ok_and(|cells| cells.iter().map(|cell| cell.trim()).eq(columns.iter())) {
+        if cells.as_ref().is_ok_and(|cells| cells.iter().map(|cell| cell.trim()).eq(columns.iter()))
+        {
             continue;
         }
         let row = cells.and_then(|cells| under(&columns, cells));

@@ -23,7 +23,9 @@ pub(super) fn check_cell(field: &str, cell: &Value) -> Result<(), String> {
     if SPREADSHEET_ERRORS.contains(&text) {
         Err(format!("`{field}` is the spreadsheet error {text}"))
     } else if field == "id" && text.contains("E+") && text.parse::<f64>().is_ok() {
-        Err(format!("`id` is {text}, a number that a spreadsheet rounded; format the column as text"))
+        Err(format!(
+            "`id` is {text}, a number that a spreadsheet rounded; format the column as text"
+        ))
     } else {
         Ok(())
     }
@@ -65,9 +67,10 @@ pub(super) fn text(field: &str, value: Value) -> Result<Option<String>, String> 
 /// A list, or one text with commas.
 pub(super) fn tags(value: Value) -> Result<Vec<String>, String> {
     let written: Vec<String> = match value {
-        Value::Array(tags) => {
-            tags.into_iter().filter_map(|tag| text("tags", tag).transpose()).collect::<Result<_, _>>()?
-        }
+        Value::Array(tags) => tags
+            .into_iter()
+            .filter_map(|tag| text("tags", tag).transpose())
+            .collect::<Result<_, _>>()?,
         tags => match text("tags", tags)? {
             Some(tags) => tags.split([',', '、', '，']).map(Into::into).collect(),
             None => Vec::new(),
@@ -110,8 +113,12 @@ pub(super) type SkipRule = fn(&Value) -> Option<SkipKind>;
 
 pub(super) fn skip_rule(folded_column: &str) -> Option<SkipRule> {
     Some(match folded_column {
-        "draft" | "isdraft" | "private" | "下書き" => |value| truth(value)?.then_some(SkipKind::Draft),
-        "published" | "ispublished" | "公開" => |value| (!truth(value)?).then_some(SkipKind::Draft),
+        "draft" | "isdraft" | "private" | "下書き" => {
+            |value| truth(value)?.then_some(SkipKind::Draft)
+        }
+        "published" | "ispublished" | "公開" => {
+            |value| (!truth(value)?).then_some(SkipKind::Draft)
+        }
         "status" | "poststatus" | "ステータス" | "状態" | "公開状態" => status,
         "posttype" | "投稿タイプ" => post_type,
         _ => return None,

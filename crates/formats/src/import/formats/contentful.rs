@@ -25,7 +25,14 @@ pub(super) const FORMAT: Format = Format {
 };
 
 const LISTS: [&str; 9] = [
-    "entries", "items", "assets", "locales", "tags", "contentTypes", "editorInterfaces", "webhooks",
+    "entries",
+    "items",
+    "assets",
+    "locales",
+    "tags",
+    "contentTypes",
+    "editorInterfaces",
+    "webhooks",
     "roles",
 ];
 
@@ -92,7 +99,8 @@ impl Space {
             "tags" => {}
             _ => return,
         }
-        let name = [&fields["name"], &fields["title"], &item["name"]].into_iter().find(|n| !n.is_null());
+        let name =
+            [&fields["name"], &fields["title"], &item["name"]].into_iter().find(|n| !n.is_null());
         self.names.extend(name.map(|name| (id.to_owned(), name.clone())));
     }
 
@@ -111,14 +119,21 @@ impl Space {
 
     /// The chosen type, or else the only one that has a body.
     fn content_type(&self, sink: &Sink) -> Result<&str, String> {
-        let fitting = self.fields_by_type.iter().filter(|(name, fields)| match &sink.options.content_type {
-            Some(chosen) => name.eq_ignore_ascii_case(chosen),
-            None => self.fields_by_type.len() == 1 || sink.is_header(&Vec::from_iter(fields.iter().cloned())),
-        });
+        let fitting =
+            self.fields_by_type.iter().filter(|(name, fields)| match &sink.options.content_type {
+                Some(chosen) => name.eq_ignore_ascii_case(chosen),
+                None => {
+                    self.fields_by_type.len() == 1
+                        || sink.is_header(&Vec::from_iter(fields.iter().cloned()))
+                }
+            });
         match fitting.map(|(name, _)| name).collect::<Vec<_>>()[..] {
             [only] => Ok(only),
             _ if self.fields_by_type.is_empty() => Err("it has no entries".into()),
-            _ => Err(format!("choose one of the content types {}", quoted(self.fields_by_type.keys()))),
+            _ => Err(format!(
+                "choose one of the content types {}",
+                quoted(self.fields_by_type.keys())
+            )),
         }
     }
 
@@ -136,8 +151,13 @@ impl Space {
         let mut fields = Map::new();
         for (at, (name, value)) in members(&entry["fields"]).enumerate() {
             // A field that is not translated has a value only in the default locale.
-            let untranslated = || value.get(self.default_locale.as_ref()?).filter(|_| Some(at) != body);
-            let value = if is_localised(entry) { self.in_locale(value).or_else(untranslated) } else { Some(value) };
+            let untranslated =
+                || value.get(self.default_locale.as_ref()?).filter(|_| Some(at) != body);
+            let value = if is_localised(entry) {
+                self.in_locale(value).or_else(untranslated)
+            } else {
+                Some(value)
+            };
             match value {
                 Some(value) => _ = fields.insert(name.clone(), self.plain(value)),
                 None if Some(at) == body => return Outcome::Skipped(SkipKind::Empty),
@@ -147,7 +167,9 @@ impl Space {
         let tags = &entry["metadata"]["tags"];
         let locale = sys["locale"].as_str().or(self.locales.first().map(String::as_str));
         let date = sys.get("firstPublishedAt").unwrap_or(&sys["createdAt"]);
-        for (field, value) in [("lang", locale.into()), ("published_at", date.clone()), ("tags", self.plain(tags))] {
+        for (field, value) in
+            [("lang", locale.into()), ("published_at", date.clone()), ("tags", self.plain(tags))]
+        {
             if column(field).is_none() {
                 fields.insert(field.into(), value);
             }

@@ -62,7 +62,9 @@ impl<R: BufRead> Iterator for Rows<R> {
             match self.row() {
                 Ok(Some(row)) if row.is_blank() => {}
                 row => {
-                    return row.map_err(|why| Stop::at(Position::Row(self.number), why)).transpose();
+                    return row
+                        .map_err(|why| Stop::at(Position::Row(self.number), why))
+                        .transpose();
                 }
             }
         }
@@ -124,12 +126,18 @@ impl<R: BufRead> Rows<R> {
         Ok(([b"\"", &cell[..], b"\"", &after].concat(), is_sound))
     }
 
-    fn copy_until(&mut self, ends: [u8; 3], cell: &mut Vec<u8>, room: &mut usize) -> io::Result<()> {
+    fn copy_until(
+        &mut self,
+        ends: [u8; 3],
+        cell: &mut Vec<u8>,
+        room: &mut usize,
+    ) -> io::Result<()> {
         loop {
             let buffer = self.text.fill_buf()?;
             let end = memchr::memchr3(ends[0], ends[1], ends[2], buffer);
             let length = end.unwrap_or(buffer.len());
-            *room = room.checked_sub(length + 1).ok_or_else(|| io::Error::other(RECORD_TOO_LARGE))?;
+            *room =
+                room.checked_sub(length + 1).ok_or_else(|| io::Error::other(RECORD_TOO_LARGE))?;
             cell.extend_from_slice(&buffer[..length]);
             self.text.consume(length);
             if end.is_some() || length == 0 {

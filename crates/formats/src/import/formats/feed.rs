@@ -14,7 +14,8 @@ pub(super) const FORMAT: Format = Format {
     name: ImportFormat::Feed,
     extensions: &["xml", "rss", "atom", "rdf"],
     recognises: |_, sample| {
-        sample.starts_with('<') && ["<rss", "<feed", "<rdf:RDF"].iter().any(|root| sample.contains(root))
+        sample.starts_with('<')
+            && ["<rss", "<feed", "<rdf:RDF"].iter().any(|root| sample.contains(root))
     },
     read,
 };

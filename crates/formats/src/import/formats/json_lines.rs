@@ -53,7 +53,8 @@ impl<'a> Lines<'a> {
         loop {
             self.buffer.clear();
             self.number += 1;
-            let read = (&mut self.text).take(MAX_RECORD_BYTES).read_until(b'\n', &mut self.buffer)?;
+            let read =
+                (&mut self.text).take(MAX_RECORD_BYTES).read_until(b'\n', &mut self.buffer)?;
             if read == 0 {
                 return Ok(None);
             }

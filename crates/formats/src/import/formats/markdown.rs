@@ -15,7 +15,9 @@ pub(super) const FORMAT: Format = Format {
     name: ImportFormat::Markdown,
     extensions: &["md", "markdown", "mdx", "mdown", "mkd"],
     recognises: |extension, sample| {
-        sample.starts_with("---") || sample.starts_with("+++") || (extension != "txt" && sample.starts_with("# "))
+        sample.starts_with("---")
+            || sample.starts_with("+++")
+            || (extension != "txt" && sample.starts_with("# "))
     },
     read,
 };
@@ -58,7 +60,8 @@ pub(super) fn document(path: &str, mut fields: Fields, body: &str, sink: &Sink) 
     // Jekyll keeps the date in the file's name.
     let name = path.rsplit('/').next().unwrap_or(path);
     let date = name.get(..10).filter(|date| date.parse::<jiff::civil::Date>().is_ok());
-    let has_no_date = lacks("published_at") || fields.get("published").is_some_and(Value::is_boolean);
+    let has_no_date =
+        lacks("published_at") || fields.get("published").is_some_and(Value::is_boolean);
     if let Some(date) = date.filter(|_| has_no_date) {
         fields.entry("date").or_insert(date.into());
     }
@@ -92,7 +95,8 @@ pub(super) fn split(text: &str) -> Result<(Fields, &str), String> {
         return Ok((Fields::new(), text));
     }
     let rest = &text.trim_start()[opening.len()..];
-    let is_end = |line: &str| line.trim_end() == fence || (fence == "---" && line.trim_end() == "...");
+    let is_end =
+        |line: &str| line.trim_end() == fence || (fence == "---" && line.trim_end() == "...");
     let length: usize = lines.take_while(|line| !is_end(line)).map(str::len).sum();
     let (matter, mut body) = rest.split_at(length);
     if body.is_empty() {
@@ -133,8 +137,8 @@ fn from_yaml(matter: &str) -> Result<Fields, String> {
             },
         }
     };
-    let fields: Option<Fields> =
-        serde_saphyr::from_str_with_options(matter, options()).map_err(|error| error.to_string())?;
+    let fields: Option<Fields> = serde_saphyr::from_str_with_options(matter, options())
+        .map_err(|error| error.to_string())?;
     let mut fields = fields.unwrap_or_default();
     if let Ok(Labels { id, title }) = serde_saphyr::from_str_with_options(matter, options()) {
         let labels = [("id", id), ("title", title)].into_iter();

@@ -27,8 +27,12 @@ fn read(input: Input, sink: &mut Sink) -> Result<(), Stop> {
             let columns = Columns::new(&keys);
             // A page was written for readers, so what looks like its date may be "yesterday".
             let date = page.date.filter(|date| dates.parse(date).is_ok());
-            let found =
-                [("title", page.title), ("url", page.url), ("lang", page.lang), ("published_at", date)];
+            let found = [
+                ("title", page.title),
+                ("url", page.url),
+                ("lang", page.lang),
+                ("published_at", date),
+            ];
             for (field, value) in found {
                 if columns.of_field(field, sink.options) == Ok(None) {
                     fields.insert(field.into(), value.into());

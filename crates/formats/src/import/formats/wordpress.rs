@@ -26,7 +26,10 @@ fn read(input: Input, sink: &mut Sink) -> Result<(), Stop> {
         let post_type = item.text_of(&["wp:post_type"]).unwrap_or("post");
         let never_wanted = values::post_type(&post_type.into());
         let seen = &mut sink.survey.content_types;
-        if never_wanted.is_none() && seen.len() < MAX_TYPES_LISTED && !seen.iter().any(|t| t == post_type) {
+        if never_wanted.is_none()
+            && seen.len() < MAX_TYPES_LISTED
+            && !seen.iter().any(|t| t == post_type)
+        {
             seen.push(post_type.into());
         }
         let row = match post_type == wanted {
@@ -48,16 +51,18 @@ fn post(item: &Element) -> Outcome<Row> {
 
 fn record(item: &Element) -> Result<Value, String> {
     let terms = |domains: &[&str]| -> Result<Vec<String>, String> {
-        let is_wanted = |term: &&Element| term.attribute("domain").is_some_and(|d| domains.contains(&d));
+        let is_wanted =
+            |term: &&Element| term.attribute("domain").is_some_and(|d| domains.contains(&d));
         let terms = item.all("category").filter(is_wanted);
-        let mut names: Vec<_> = terms.map(|term| html::resolve_entities(&term.text)).collect::<Result<_, _>>()?;
+        let mut names: Vec<_> =
+            terms.map(|term| html::resolve_entities(&term.text)).collect::<Result<_, _>>()?;
         names.dedup();
         Ok(names)
     };
     let in_utc = item.text_of(&["wp:post_date_gmt"]).filter(|time| !time.starts_with("0000"));
     let date = in_utc.map(|time| format!("{time}Z"));
     let mut record = json!({
-        "id": item.text_of(&["wp:post_id", "guid", "link"]),
+        "id": item.text_of(&["wp:post_id", "guid", "link", "wp:post_name"]),
         "title": html::to_text(item.text_of(&["title"]).unwrap_or_default())?,
         "body": item.text_of(&["content:encoded"]).unwrap_or_default(),
         "url": item.text_of(&["link"]),
@@ -65,7 +70,9 @@ fn record(item: &Element) -> Result<Value, String> {
         "published_at": date.as_deref().or(item.text_of(&["wp:post_date", "pubDate"])),
         "categories": terms(&["category"])?,
     });
-    for (field, name) in [("slug", "wp:post_name"), ("author", "dc:creator"), ("excerpt", "excerpt:encoded")] {
+    for (field, name) in
+        [("slug", "wp:post_name"), ("author", "dc:creator"), ("excerpt", "excerpt:encoded")]
+    {
         if let Some(text) = item.text_of(&[name]) {
             record[field] = text.into();
         }

@@ -28,7 +28,9 @@ type Workbook = Xlsx<BufReader<File>>;
 
 fn read(input: Input, sink: &mut Sink) -> Result<(), Stop> {
     if !input.head.starts_with(b"PK") {
-        return Err(Stop::because("it is not a plain xlsx workbook; save it as one, without a password"));
+        return Err(Stop::because(
+            "it is not a plain xlsx workbook; save it as one, without a password",
+        ));
     }
     let unpacking = input.unpacking.clone();
     read_workbook(input.into_file()?, &unpacking, sink)
@@ -67,9 +69,12 @@ fn choose_sheet(workbook: &mut Workbook, sink: &mut Sink) -> Result<String, Stop
     sink.survey.sheets.clone_from(&names);
     if let Some(chosen) = &sink.options.sheet {
         let found = names.iter().find(|name| *name == chosen);
-        return found.or_else(|| names.iter().find(|name| fold(name) == fold(chosen))).cloned().ok_or_else(|| {
-            Stop::because(format!("it has no sheet `{chosen}`, only {}", quoted(&names)))
-        });
+        return found
+            .or_else(|| names.iter().find(|name| fold(name) == fold(chosen)))
+            .cloned()
+            .ok_or_else(|| {
+                Stop::because(format!("it has no sheet `{chosen}`, only {}", quoted(&names)))
+            });
     }
     let mut tables = Vec::new();
     for sheet in sheets.iter().filter(|sheet| sheet.visible == SheetVisible::Visible) {
@@ -89,15 +94,18 @@ fn rows(
     sheet: &str,
 ) -> Result<impl Iterator<Item = Result<Cells, Stop>>, Stop> {
     let mut reader = workbook.worksheet_cells_reader(sheet).map_err(Stop::because)?;
-    let mut ahead = None;
+    let (mut ahead, mut ended) = (None, false);
     let mut next_row = move || {
         let (mut number, mut cells, mut bytes) = (None, Vec::new(), 0);
-        loop {
+        while !ended {
             let cell = match ahead.take() {
                 None => reader.next_cell().map_err(Stop::because)?,
                 cell => cell,
             };
-            let Some(cell) = cell else { break };
+            let Some(cell) = cell else {
+                ended = true;
+                break;
+            };
             let (row, column) = cell.get_position();
             let (row, column) = (u64::from(row) + 1, column as usize);
             if *number.get_or_insert(row) != row {

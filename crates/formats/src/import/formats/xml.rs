@@ -43,7 +43,8 @@ impl Element {
 
     /// The first child with any text, trying the names in order.
     pub fn first(&self, names: &[&str]) -> Option<&Self> {
-        let mut named = names.iter().flat_map(|name| self.children.iter().filter(move |c| c.name == *name));
+        let mut named =
+            names.iter().flat_map(|name| self.children.iter().filter(move |c| c.name == *name));
         named.find(|child| !child.text.trim().is_empty())
     }
 
@@ -114,12 +115,14 @@ impl Tree {
             (Event::End(_), _) => return Ok(self.end()),
             (Event::Text(text), _) => self.append(&text),
             (Event::CData(text), None) => self.append(&text),
-            (Event::GeneralRef(name), None) => match (name.resolve_char_ref(), resolve_xml_entity(&name)) {
-                (Ok(Some(character)), _) => self.append(character.encode_utf8(&mut [0; 4])),
-                (_, Some(text)) => self.append(text),
-                // `&nbsp;` and its kind are HTML's, and are resolved with it.
-                _ => self.append(&format!("&{};", &*name)),
-            },
+            (Event::GeneralRef(name), None) => {
+                match (name.resolve_char_ref(), resolve_xml_entity(&name)) {
+                    (Ok(Some(character)), _) => self.append(character.encode_utf8(&mut [0; 4])),
+                    (_, Some(text)) => self.append(text),
+                    // `&nbsp;` and its kind are HTML's, and are resolved with it.
+                    _ => self.append(&format!("&{};", &*name)),
+                }
+            }
             (Event::DocType(text), _) if text.contains("<!ENTITY") => {
                 return Err("it defines XML entities, which are not read");
             }

@@ -1,0 +1,71 @@
+use std::path::Path;
+
+use super::*;
+
+#[test]
+fn published_files_give_their_count_and_first_title() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus/formats");
+    let Ok(expected) = std::fs::read_to_string(folder.join("expected.tsv")) else {
+        return println!("skipped: ../shared is absent");
+    };
+    for line in expected.lines().skip(1) {
+        let [file, count, title, ..] = line.split('\t').collect::<Vec<_>>()[..] else { panic!() };
+        let imported = import_source(Source::Path(folder.join(file)), json!({}));
+        let left_out = imported.skipped.iter().filter(|kind| *kind == "draft" || *kind == "empty");
+        assert_eq!(imported.messages, [""; 0]);
+        assert_eq!((imported.articles.len() + left_out.count()).to_string(), count, "{file}");
+        assert_eq!(imported.articles[0].title, title);
+    }
+}
+
+#[test]
+fn json_gives_the_same_article_in_any_wrapping() {
+    let record = json!({ "id": "1", "title": "t", "body": "<p>kept</p>", "Extra": [1] });
+    for text in [
+        format!("{record}"),
+        format!("{record:#}"),
+        format!("[{record}]"),
+        format!("{{\"posts\":[{record}]}}"),
+    ] {
+        assert_eq!(json!(only(import("a.json", &text))), record);
+    }
+}
+
+#[test]
+fn a_zip_of_markdown_has_ids_from_its_paths() {
+    let imported = import(
+        "blog.zip",
+        zip(&[
+            (
+                "blog/2026-04-01-a.md",
+                b"---\r\ntitle: 1.10\r\ntopics: [x]\r\n---\r\n\r\n<b>a</b>\r\n",
+            ),
+            ("blog/b/index.md", b"+++\ndraft = true\n+++\nb"),
+            ("blog/b/photo.png", b"x"),
+            ("blog/c.md", b"---\ntitle: c"),
+        ]),
+    );
+    assert_eq!(
+        json!(imported.articles),
+        json!([{ "id": "2026-04-01-a", "title": "1.10", "body": "<b>a</b>", "tags": ["x"], "published_at": "2026-04-01T00:00:00Z" }])
+    );
+    assert_eq!(imported.skipped, ["draft", "attachment"]);
+    assert_eq!(imported.messages, ["blog.zip/blog/c.md: the front matter has no closing `---`"]);
+}
+
+#[test]
+fn a_page_keeps_its_article_and_its_code() {
+    let page = r#"<title>Boxes | Site</title><nav>Home</nav><article><h1>Boxes</h1><p>Text</p>
+        <pre class="language-rust"><span>let</span> a: Box&lt;T&gt;;<br>  *a</pre><script>x</script></article>"#;
+    let article = only(import("a.html", page));
+    assert_eq!(article.title, "Boxes");
+    assert_eq!(article.body, "Text\n\n```rust\nlet a: Box<T>;\n  *a\n```");
+}
+
+#[test]
+fn a_wordpress_post_keeps_its_paragraphs_and_code() {
+    let export = "<rss><channel><wp:wxr_version>1.2</wp:wxr_version><item><wp:post_id>7</wp:post_id>\
+        <content:encoded><![CDATA[one\n\ntwo\n\n[code lang=\"c\"]a<b\n\nc[/code]]]></content:encoded></item></channel></rss>";
+    assert_eq!(only(import("a.xml", export)).body, "one\n\ntwo\n\n```c\na<b\n\nc\n```");
+    assert_refused(import("a.xml", export.replace("</channel></rss>", "")), "ends too early");
+}
