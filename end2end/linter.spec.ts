@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
 
 import { expect, open, test } from "./support/fixtures";
-import { button, section } from "./support/steps";
+import { button, link, section } from "./support/steps";
 import { append, editor, expectSaved, findings, openStudio, replace, tab } from "./support/studio";
 
 const TAGS = `{
@@ -35,7 +35,7 @@ test("findings appear, and a fix applies and undoes, with the network cut off", 
   await expect(findings(page).getByRole("status")).toHaveText("Bedrock accepts it as written");
 
   const hollow = findings(page).getByRole("article", { name: "hollow-list" });
-  await hollow.getByRole("button", { name: /minItems/ }).click();
+  await hollow.locator(".fix").click();
   await expect(hollow).toHaveCount(0);
   await expect(section(page, "What Bedrock receives")).toContainText('"minItems": 1');
   await button(findings(page), "Undo").click();
@@ -46,6 +46,19 @@ test("findings appear, and a fix applies and undoes, with the network cut off", 
   await expect(page.locator(".saving")).toContainText("Offline");
   await context.setOffline(false);
   expect((await storedDraft(page)).schema).toBe(TAGS.replace("False", "false"));
+});
+
+test("text typed without a connection is saved even after its page is left", async ({ context, page, tolerate }) => {
+  await openStudio(page, "/studio/summary?edit=user");
+  tolerate(/ERR_INTERNET_DISCONNECTED/);
+  await context.setOffline(true);
+  await append(page, "user.md", "Typed on a train.");
+  await expect(page.locator(".saving")).toContainText("Offline");
+  await link(page, "Overview").click();
+  await expect(page.getByRole("alert")).toContainText("Cannot reach Katachi");
+  await context.setOffline(false);
+  const stored = async (): Promise<string> => (await page.request.get("/api/v1/tasks/summary/drafts/editor")).text();
+  await expect.poll(stored).toContain("Typed on a train.");
 });
 
 test("the meters count, and the output mode decides what is refused", async ({ page }) => {

@@ -41,6 +41,7 @@ test("an editor's draft survives a reload, is returned, and becomes a version", 
   await openWaiting("engineer");
   await confirm(page, "Accept");
   await expect(page.locator(".page-header")).toContainText("Version 2, by editor");
+  await expect(editor(page, "schema.json")).toContainText("summary_ja");
   await expect(page.getByRole("table", { name: "Versions" })).toContainText("Polite form");
   await expect(page.locator(".diff .added")).toContainText("敬体で書いてください。読者は技術者です。");
 
@@ -144,7 +145,7 @@ test("a try-out streams, is judged and priced, and stops at the budget", async (
   expect(await texts.evaluate((seen) => [...seen].some((text) => text?.startsWith("{") && !text.endsWith("}")))).toBe(true);
 
   await link(page.locator(".page-header"), "Studio").click();
-  await expect(section(page, "Daily budget")).toContainText(/\$4\.9\d of your \$5\.00/);
+  await expect(section(page, "Daily budget")).toContainText(/used \$0\.0\d+ of your \$5\.00/);
   await confirmWith(page, "Change the budget", "US dollars a day", "0.01");
   await expect(section(page, "Daily budget")).toContainText("of your $0.01");
   await openStudio(page, "/studio/summary?see=try");

@@ -39,5 +39,5 @@ export async function append(page: Page, file: string, text: string): Promise<vo
 }
 
 export async function expectSaved(page: Page): Promise<void> {
-  await expect(page.locator(".saving")).toHaveText("Draft saved");
+  await expect(page.locator(".saving")).toHaveText("Autosaved");
 }

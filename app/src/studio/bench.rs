@@ -119,11 +119,9 @@ impl Bench {
         changed.map_err(|reason| reason.as_string().unwrap_or_default())
     }
 
-    /// The schema as of the last pause, or the last change in its findings.
+    /// The schema as of the last pause. It is too much work for every keystroke.
     pub fn schema_parts(self) -> Option<SchemaParts> {
         self.pause.track();
-        self.mode.track();
-        self.findings.track();
         serde_json::from_str(&self.schema.get()?.parts()).ok()
     }
 

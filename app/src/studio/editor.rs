@@ -15,10 +15,12 @@ pub const SCHEMA: &str = "schema.json";
 /// `file` is a path in the task's folder.
 pub fn editor(bench: Bench, file: &str) -> AnyView {
     let (area, hydrated) = (NodeRef::<Textarea>::new(), hydrated());
-    let text = bench.source.with_untracked(|source| {
-        source.texts().find(|(path, _)| path == file).map(|(_, text)| text.clone())
-    });
     let file = StoredValue::new(file.to_owned());
+    let read = move || {
+        let source = bench.source.read_untracked();
+        let own = source.texts().find(|(path, _)| *path == *file.read_value());
+        own.map(|(_, text)| text.clone()).unwrap_or_default()
+    };
     let write = move |text: String| {
         bench.edit(|source| _ = source.text_mut(&file.read_value()).map(|old| *old = text));
     };
@@ -29,6 +31,8 @@ pub fn editor(bench: Bench, file: &str) -> AnyView {
         else {
             return;
         };
+        // The editor starts from the text area, whose `prop:value` Leptos may not have set yet.
+        area.set_value(&read());
         let on_text = Listener::new(write);
         let editor = match *file.read_value() == SCHEMA {
             true => open_schema(bench, &shim, &area, &on_text),
@@ -45,7 +49,7 @@ pub fn editor(bench: Bench, file: &str) -> AnyView {
                 aria-label=file.get_value()
                 spellcheck="false"
                 readonly=move || bench.read_only || !hydrated.get()
-                prop:value=text.unwrap_or_default()
+                prop:value=read()
                 on:input=move |event| write(event_target_value(&event))
                 on:compositionstart=move |_| composing.set(true)
                 on:compositionend=move |_| composing.set(false)
@@ -66,8 +70,11 @@ fn open_schema(
     let editor = shim.open_schema(area, on_text.as_ref(), on_findings.as_ref());
     StoredValue::new_local(on_findings);
     let linting = editor.clone();
-    Effect::new(move || linting.set_mode(bench.mode.get().into()));
-    bench.schema.set(Some(editor.clone()));
+    Effect::new(move || {
+        linting.set_mode(bench.mode.get().into());
+        // Only now, and again for each mode, is there something to read from it.
+        bench.schema.set(Some(linting.clone()));
+    });
     editor.into()
 }
 

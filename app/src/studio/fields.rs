@@ -63,14 +63,14 @@ fn row(field: SchemaField, apply: Apply) -> AnyView {
     let traits = parts![
         kind.map(|kind| ui::span("chip", kind)),
         (!required).then(|| ui::span("chip", t!(studio.fields.optional))),
-        view! { <Button label=t!(studio.remove) look=Look::Quiet on_click=remove /> },
     ];
     view! {
         <div class="row" role="group" aria-label=name.get_value() on:change=change>
             {input(t!(studio.fields.name), "name", name.get_value())}
-            {lengths}
             {ui::group("traits", traits)}
+            {lengths}
             {input(t!(studio.fields.description), "description", description)}
+            <Button label=t!(studio.remove) look=Look::Quiet on_click=remove />
         </div>
     }
     .into_any()

@@ -78,7 +78,7 @@ pub fn history(bench: Bench, steps: Steps, versions: Vec<VersionRow>) -> AnyView
             }
         });
         let about = parts![
-            ui::span("verbatim", note),
+            ui::group("verbatim", parts![note]),
             ui::group("meta", parts![ui::span("", author), ui::time(saved_at)])
         ];
         parts![

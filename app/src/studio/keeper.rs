@@ -39,40 +39,49 @@ pub enum Progress {
     Failed(Error),
 }
 
+impl Progress {
+    /// A connection can come back, and its reader can sign in again in another tab.
+    fn may_pass(&self) -> bool {
+        matches!(
+            self,
+            Self::Failed(Error::Unreachable { .. } | Error::Unauthenticated | Error::Internal)
+        )
+    }
+}
+
 impl Keeper {
     /// Saves on each `pause` and on leaving, and warns before a reload that would lose text.
     pub fn start(&self, pause: Trigger) {
-        let keeper = self.clone();
-        let save_soon = move || {
-            let keeper = keeper.clone();
-            spawn_local(async move { _ = keeper.save().await });
-        };
-        let (on_pause, retry, progress) =
-            (save_soon.clone(), save_soon.clone(), self.progress.clone());
+        let keeper = StoredValue::new(self.clone());
         Effect::new(move || {
             pause.track();
-            on_pause();
+            let keeper = keeper.get_value();
+            spawn_local(async move { _ = keeper.save().await });
         });
         Effect::new(move || {
-            if matches!(
-                progress.get(),
-                Progress::Failed(Error::Unreachable { .. } | Error::Internal)
-            ) {
-                ui::after(RETRY_AFTER, Box::new(retry.clone()));
+            if keeper.read_value().progress.read().may_pass() {
+                ui::after(RETRY_AFTER, Box::new(move || pause.notify()));
             }
         });
-        let progress = self.progress.clone();
         Effect::new(move || {
-            let (progress, save_soon) = (progress.clone(), save_soon.clone());
+            let (keeper, progress) = (keeper.get_value(), keeper.read_value().progress.clone());
             let guard = window_event_listener_untyped("beforeunload", move |event| {
                 if progress.get_untracked() != Progress::Saved {
                     event.prevent_default();
                 }
             });
-            on_cleanup(move || {
-                guard.remove();
-                save_soon();
-            });
+            on_cleanup(move || keeper.finish(guard));
+        });
+    }
+
+    /// Goes on trying, and guarding against a reload, while the reader is on other pages.
+    fn finish(self, guard: WindowListenerHandle) {
+        spawn_local(async move {
+            _ = self.save().await;
+            match self.progress.get_untracked().may_pass() {
+                true => set_timeout(move || self.finish(guard), RETRY_AFTER),
+                false => guard.remove(),
+            }
         });
     }
 

@@ -141,6 +141,9 @@ fn daily_budget(budget: Budget, set: Callback<Query>) -> AnyView {
             <Field label=t!(studio.budget.amount) name="daily" value=budget.daily_usd.to_string() inputmode="decimal" required=true />
         </Confirm>
     });
-    let left = ui::span("", t!(studio.budget.left, left = budget.left(), daily = budget.daily_usd));
-    ui::group("budget", parts![ui::group("stack tight", vec![left, ui::meter(&shares)]), change])
+    let used = t!(studio.budget.standing, used = budget.used_usd, daily = budget.daily_usd);
+    ui::group(
+        "budget",
+        parts![ui::group("stack tight", vec![ui::span("", used), ui::meter(&shares)]), change],
+    )
 }

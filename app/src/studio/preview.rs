@@ -107,7 +107,7 @@ pub fn prompt(_: Bench, rendered: &Rendered) -> AnyView {
     };
     let shares = [
         (Tone::Ready, t!(studio.preview.shared), prefix),
-        (Tone::Warning, t!(studio.preview.per_article), rest),
+        (Tone::Neutral, t!(studio.preview.per_article), rest),
     ];
     let total = view! { <b>{t!(studio.preview.tokens, n = count(prefix + rest))}</b> };
     let message = |role, text: &str| {

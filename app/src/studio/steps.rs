@@ -40,6 +40,7 @@ async fn take_step(
         (Step::Restore(number), _) => {
             engine.restore_version(actor, task, number, seen).await.map(drop)
         }
+        (Step::Discard, None) => Ok(()),
         (_, None) => Err(Error::not_found(katachi_api::Kind::Draft, task)),
         (Step::Submit, Some(given)) => engine.submit_draft(actor, task, given).await.map(drop),
         (Step::Accept, Some(given)) => {
@@ -73,7 +74,11 @@ impl Steps {
     async fn take(self, step: Step, form: Query) -> Result<(), CallError> {
         let Self { bench, go, .. } = self;
         let keeper = bench.keeper.get_value();
-        keeper.save().await?;
+        // A draft that cannot be stored can still be thrown away.
+        keeper
+            .save()
+            .await
+            .or_else(|failure| if step == Step::Discard { Ok(()) } else { Err(failure) })?;
         let draft = keeper.draft.get_untracked().map(|draft| (draft.author, draft.changed_at));
         let taken =
             take_step(keeper.task.clone(), step, draft, form.text("note"), form.has("keep")).await;

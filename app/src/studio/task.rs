@@ -43,6 +43,7 @@ impl Opened {
 #[server(endpoint = "console/task", input = Json)]
 pub async fn open_task(task: String, author: Option<String>) -> Result<Opened, CallError> {
     let (engine, actor) = crate::call::caller().await?;
+    let author = author.filter(|author| *author != actor.name);
     let drafted = engine.draft(&actor, &task, author.as_ref().unwrap_or(&actor.name)).await;
     let paging = katachi_api::Paging { cursor: None, limit: Some(u32::MAX) };
     let versions = match engine.versions(&actor, &task, &paging).await {

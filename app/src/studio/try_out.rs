@@ -46,11 +46,11 @@ pub fn try_out(bench: Bench, found: Fetched<Page<ArticleRow>>, budget: Budget) -
         command.busy.get() || picked.read().is_empty() || bench.shim.read().is_none()
     });
     let cost = move || {
-        let Budget { daily_usd, .. } = budget.get();
+        let Budget { daily_usd, used_usd, .. } = budget.get();
         let each =
             bench.preview.with(|it| it.as_ref()?.as_ref().ok()?.rendered.as_ref()?.worst_case_usd);
         let each = each.map(|cost| t!(studio.try_out.at_most, cost = cost)).unwrap_or_default();
-        each + &t!(studio.budget.left, left = budget.get().left(), daily = daily_usd)
+        each + &t!(studio.budget.standing, used = used_usd, daily = daily_usd)
     };
     let choices = move || {
         Vec::from_iter(offered(picked.get(), found).into_iter().map(|it| choice(it, picked)))

@@ -10,7 +10,11 @@ export abstract class Editor {
   protected readonly view: EditorView;
   private waiting?: number;
 
-  constructor(area: HTMLTextAreaElement, onText: (text: string) => void, extensions: Extension) {
+  constructor(
+    area: HTMLTextAreaElement,
+    protected readonly onText: (text: string) => void,
+    extensions: Extension,
+  ) {
     const hadFocus = document.activeElement === area;
     this.view = new EditorView({
       doc: area.value,

@@ -60,7 +60,7 @@ export class SchemaEditor extends Editor {
 
   setMode(mode: string): void {
     this.mode = mode;
-    this.lintOutsideComposition();
+    this.outsideComposition(() => this.lintNow());
   }
 
   /** Makes a `SchemaChange` as one step to undo. Throws the reason if it cannot be made. */
@@ -90,12 +90,12 @@ export class SchemaEditor extends Editor {
 
   protected afterEdit(state: EditorState, text: string): Transaction[] {
     if (!this.view.compositionStarted) return [state.update(this.lint(state, text).marks)];
-    this.lintOutsideComposition();
+    this.outsideComposition(() => {
+      this.lintNow();
+      // The page reads `parts` after a change, and until now they were those of the text before.
+      this.onText(text);
+    });
     return [];
-  }
-
-  private lintOutsideComposition(): void {
-    this.outsideComposition(() => this.lintNow());
   }
 
   /** Positions are only ever taken from a lint of the text as it stands. */

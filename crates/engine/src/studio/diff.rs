@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use katachi_api::{Actor, DiffLine, FileDiff, Permission, Result, TaskSource};
-use similar::{InlineChange, InlineChangeMode, InlineChangeOptions, TextDiff};
+use similar::{DiffOp, InlineChange, InlineChangeMode, InlineChangeOptions, TextDiff};
 
 use crate::store::internal;
 use crate::{Engine, off_thread};
@@ -65,15 +65,18 @@ fn files(source: &TaskSource) -> Result<BTreeMap<String, String>> {
 
 fn diff_file(file: &str, old: &str, new: &str, deadline: Instant) -> FileDiff {
     let lines = TextDiff::configure().deadline(deadline).diff_lines(old, new);
-    // Japanese has no spaces to tell its words apart.
-    let mut within = InlineChangeOptions::new();
-    within.mode(InlineChangeMode::Chars).semantic_cleanup(true);
+    let within = |op: &DiffOp| {
+        // Japanese has no spaces to tell its words apart.
+        let has_spaces = lines.iter_changes(op).all(|line| line.value().is_ascii());
+        let mode = if has_spaces { InlineChangeMode::Words } else { InlineChangeMode::Chars };
+        *InlineChangeOptions::new().mode(mode).semantic_cleanup(true)
+    };
 
     let mut diff = FileDiff { file: file.into(), hunks: Vec::new(), omitted: 0 };
     let mut room = MAX_LINES_PER_FILE;
     for group in lines.grouped_ops(CONTEXT_LINES) {
         let mut changes = group.iter().flat_map(|op| {
-            lines.iter_inline_changes_with_options_deadline(op, within, Some(deadline))
+            lines.iter_inline_changes_with_options_deadline(op, within(op), Some(deadline))
         });
         let hunk: Vec<_> = changes.by_ref().take(room).map(|change| line(&change)).collect();
         room -= hunk.len();
