@@ -156,7 +156,8 @@ fn other_models(offers: Vec<ModelOffer>) -> AnyView {
         Column::Number(t!(runs.cost)),
     ];
     let rows = offers.into_iter().map(|offer| {
-        let native = if offer.native_output { t!(common.yes) } else { t!(common.no) };
+        let native =
+            if offer.native_output { t!(launch.supported) } else { t!(launch.unsupported) };
         parts![offer.name, native, words::route(offer.route), offer.cost_usd.to_string()]
     });
     let table = ui::table(t!(launch.other_models), &columns, rows.collect());
