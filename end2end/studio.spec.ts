@@ -159,7 +159,8 @@ test("hostile text stays text in editors, findings, prompts and diffs", async ({
   const hostile = '</textarea><x-evil onclick="evil()">`<x-evil>`';
   await signIn("editor");
   await openStudio(page);
-  await replace(page, "schema.json", JSON.stringify({ type: "object", properties: { [hostile]: { type: "string" } } }));
+  const schema = { type: "object", properties: { [hostile]: { type: "string" } }, required: [hostile] };
+  await replace(page, "schema.json", JSON.stringify(schema));
   await tab(page, "System");
   await replace(page, "system.md", hostile);
   await expectSaved(page);
