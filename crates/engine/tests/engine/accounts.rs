@@ -16,7 +16,7 @@ impl World {
         Ok(code(&self.engine.add_user(&self.admin, &user).await?.path))
     }
 
-    async fn person(&self, name: &str, role: Role) -> Session {
+    async fn signed_in(&self, name: &str, role: Role) -> Session {
         let code = self.invite(name, role).await.unwrap();
         self.engine.accept_link(&code, "", PASSWORD).await.unwrap()
     }
@@ -93,7 +93,7 @@ async fn a_link_survives_a_weak_password_and_works_once_for_a_week() {
 async fn a_secret_serves_only_its_own_purpose() {
     let world = World::new().await;
     let link = world.invite("invited", Role::Admin).await.unwrap();
-    let session = world.person("editor", Role::Editor).await;
+    let session = world.signed_in("editor", Role::Editor).await;
     assert_eq!(world.role_of(&Credential::Session(link.clone())).await, None);
     assert_eq!(world.role_of(&Credential::Token(link)).await, None);
     assert_eq!(world.role_of(&Credential::Token(session.secret.clone())).await, None);
@@ -103,7 +103,7 @@ async fn a_secret_serves_only_its_own_purpose() {
 #[tokio::test]
 async fn names_and_passwords_are_read_as_people_type_them() {
     let world = World::new().await;
-    world.person(" Editor　１ ", Role::Editor).await;
+    world.signed_in(" Editor　１ ", Role::Editor).await;
     let full_width = "ｐｌｕｍ　ｒａｉｎ　ｏｎ　ｔｉｌｅｓ";
     assert_eq!(world.sign_in("ＥＤＩＴＯＲ 1 ", full_width, "::1").await.unwrap(), "Editor 1");
     assert_eq!(world.invite("editor  1", Role::Editor).await, Err(Error::NameTaken));
@@ -119,8 +119,8 @@ async fn names_and_passwords_are_read_as_people_type_them() {
 #[tokio::test]
 async fn every_failed_sign_in_looks_the_same() {
     let world = World::new().await;
-    world.person("known", Role::Editor).await;
-    world.person("disabled", Role::Editor).await;
+    world.signed_in("known", Role::Editor).await;
+    world.signed_in("disabled", Role::Editor).await;
     world.change("disabled", None, Some(true)).await.unwrap();
     world.invite("invited", Role::Editor).await.unwrap();
     world.engine.add_demo_accounts().await.unwrap();
@@ -138,7 +138,7 @@ async fn every_failed_sign_in_looks_the_same() {
 #[tokio::test]
 async fn guesses_are_throttled_even_when_sent_together() {
     let world = World::new().await;
-    world.person("editor", Role::Editor).await;
+    world.signed_in("editor", Role::Editor).await;
     let one_network: Vec<_> = (1..=12).map(|host| format!("2001:db8::{host}")).collect();
     let guesses =
         join_all(one_network.iter().map(|from| world.sign_in("Editor", "guess", from))).await;
@@ -169,8 +169,8 @@ async fn guesses_spread_over_names_or_networks_are_throttled_too() {
 #[tokio::test]
 async fn sessions_end_when_idle_or_old_and_tokens_when_told() {
     let world = World::new().await;
-    let idle = cookie(&world.person("idle", Role::Editor).await);
-    let busy = world.person("busy", Role::Editor).await;
+    let idle = cookie(&world.signed_in("idle", Role::Editor).await);
+    let busy = world.signed_in("busy", Role::Editor).await;
     let brief = world.token(&busy.actor, Some(10)).await;
     let lasting = world.token(&busy.actor, None).await;
     for days in [6, 12, 18, 24, 30] {
@@ -188,7 +188,7 @@ async fn sessions_end_when_idle_or_old_and_tokens_when_told() {
 #[tokio::test]
 async fn a_new_role_applies_at_once_and_disabling_ends_everything_for_good() {
     let world = World::new().await;
-    let session = world.person("person", Role::Editor).await;
+    let session = world.signed_in("person", Role::Editor).await;
     let credentials = [cookie(&session), world.token(&session.actor, None).await];
     let roles = || join_all(credentials.iter().map(|credential| world.role_of(credential)));
 
@@ -204,7 +204,7 @@ async fn a_new_role_applies_at_once_and_disabling_ends_everything_for_good() {
 #[tokio::test]
 async fn a_reset_ends_the_password_the_sessions_the_tokens_and_earlier_links() {
     let world = World::new().await;
-    let session = world.person("person", Role::Editor).await;
+    let session = world.signed_in("person", Role::Editor).await;
     let token = world.token(&session.actor, None).await;
     let earlier = code(&world.engine.reset_user(&world.admin, "person").await.unwrap().path);
     let later = code(&world.engine.reset_user(&world.admin, "person").await.unwrap().path);
@@ -218,7 +218,7 @@ async fn a_reset_ends_the_password_the_sessions_the_tokens_and_earlier_links() {
 #[tokio::test]
 async fn changing_a_password_needs_the_old_one_and_ends_other_sessions() {
     let world = World::new().await;
-    let old = world.person("person", Role::Editor).await;
+    let old = world.signed_in("person", Role::Editor).await;
     let token = world.token(&old.actor, None).await;
     let from = IpAddr::from([127, 0, 0, 1]);
     let change =
@@ -237,7 +237,7 @@ async fn changing_a_password_needs_the_old_one_and_ends_other_sessions() {
 #[tokio::test]
 async fn the_last_admin_who_can_sign_in_stays() {
     let world = World::new().await;
-    let first = world.person("first", Role::Admin).await.actor;
+    let first = world.signed_in("first", Role::Admin).await.actor;
     let invited = world.invite("second", Role::Admin).await.unwrap();
     assert_eq!(world.change("first", Some(Role::Engineer), None).await, Err(Error::LastAdmin));
     assert_eq!(world.change("first", None, Some(true)).await, Err(Error::LastAdmin));
@@ -257,8 +257,8 @@ async fn the_last_admin_who_can_sign_in_stays() {
 #[tokio::test]
 async fn people_reach_only_their_own_tokens() {
     let world = World::new().await;
-    let one = world.person("one", Role::Engineer).await.actor;
-    let other = world.person("other", Role::Engineer).await.actor;
+    let one = world.signed_in("one", Role::Engineer).await.actor;
+    let other = world.signed_in("other", Role::Engineer).await.actor;
     let token = world.token(&one, None).await;
     let id = world.engine.tokens(&one).await.unwrap()[0].id;
 
@@ -275,7 +275,7 @@ async fn people_reach_only_their_own_tokens() {
 #[tokio::test]
 async fn the_audit_log_is_filtered_and_paged() {
     let world = World::new().await;
-    let lead = world.person("Lead", Role::Admin).await.actor;
+    let lead = world.signed_in("Lead", Role::Admin).await.actor;
     world.clock.advance(DAY);
     let midway = world.clock.now();
     let user = katachi_api::AddUser { name: "new_desk".into(), role: Role::Editor };
