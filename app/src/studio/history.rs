@@ -78,7 +78,7 @@ pub fn history(bench: Bench, steps: Steps, versions: Vec<VersionRow>) -> AnyView
             }
         });
         let about = parts![
-            ui::group("verbatim", parts![note]),
+            (!note.is_empty()).then(|| ui::span("verbatim", note)),
             ui::group("meta", parts![ui::span("", author), ui::time(saved_at)])
         ];
         parts![
