@@ -46,7 +46,8 @@ test.beforeEach(async ({ context, signIn }) => {
 test.describe("as the server renders it", () => {
   test.use({ javaScriptEnabled: false });
 
-  test("hostile text stays text on every page", async ({ page }) => {
+  test("hostile text stays text on every page", async ({ page, tolerate }) => {
+    tolerate(/was preloaded using link preload but not used/);
     for (const [path, shows] of PAGES) {
       expect((await page.goto(path))?.status(), path).toBe(200);
       await expectOnlyText(page, path, shows);

@@ -229,9 +229,9 @@ async fn an_upload_ends_when_its_sender_is_disabled() {
     console.person("admin").await;
     console.katachi.ok("user add leaver --role admin").await;
     let token = console.token("leaver").await;
-    let lines = futures::stream::iter(
-        (0..500).map(|number| std::io::Result::Ok(format!("{}\n", article(number)))),
-    );
+    // One whole chunk, padded past the first megabyte, which is read to tell the format.
+    let lines = (0..500).map(|number| format!("{:3000}\n", article(number).to_string()));
+    let lines = futures::stream::iter(lines.map(std::io::Result::Ok));
     let never_ending =
         reqwest::Body::wrap_stream(futures::StreamExt::chain(lines, futures::stream::pending()));
     let upload = tokio::spawn(
@@ -239,7 +239,9 @@ async fn an_upload_ends_when_its_sender_is_disabled() {
     );
 
     soon(async {
-        while console.json(&token, "GET /api/v1/overview", NONE).await["articles"] == 0 {}
+        while console.json(&token, "GET /api/v1/overview", NONE).await["articles"] == 0 {
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
     })
     .await;
     console.katachi.ok("user disable leaver").await;
