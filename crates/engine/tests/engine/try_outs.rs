@@ -69,7 +69,8 @@ async fn a_preview_shows_each_form_of_the_request_and_spends_nothing() {
 #[tokio::test]
 async fn a_preview_lists_problems_by_file() {
     let world = World::with_articles(1, &[]).await;
-    let edits: [(&str, fn(&mut TaskSource)); 4] = [
+    type Edit = fn(&mut TaskSource);
+    let edits: [(&str, Edit); 4] = [
         ("user.md", |source| source.user += "{{ article.titel }}"),
         ("user.md", |source| source.user += "{{ outputs.tags.tags }}"),
         ("schema.json", |source| source.schema.truncate(40)),
