@@ -145,7 +145,10 @@ CREATE TABLE outputs (
 CREATE INDEX outputs_by_article ON outputs (article_key, task_id, version_id, revision_id);
 CREATE INDEX outputs_by_run ON outputs (run_id);
 -- Finds the same output for another article.
-CREATE INDEX outputs_by_fingerprint ON outputs (fingerprint, task_id) WHERE fingerprint IS NOT NULL;
+CREATE INDEX outputs_by_fingerprint ON outputs (fingerprint, task_id, id) WHERE fingerprint IS NOT NULL;
+-- The few of a run that are flagged, and that people have read.
+CREATE INDEX outputs_flagged ON outputs (run_id) WHERE flagged;
+CREATE INDEX outputs_read ON outputs (run_id, status) WHERE status <> 'unread';
 
 CREATE TABLE output_values (
     output_id BIGINT PRIMARY KEY REFERENCES outputs,

@@ -79,7 +79,7 @@ fn filters(query: Query) -> AnyView {
 fn row(entry: AuditEntry) -> Vec<AnyView> {
     let run = entry.subject.strip_prefix("run ").filter(|_| {
         use AuditAction::*;
-        matches!(entry.action, Launch | Steer | Publish | Unpublish)
+        matches!(entry.action, Launch | Steer | Dismiss | Publish | Unpublish)
     });
     let subject = match run {
         Some(run) => ui::link(format!("/runs/{run}"), t!(accounts.run, run = run)),
@@ -119,6 +119,10 @@ fn action(action: AuditAction) -> &'static str {
         AuditAction::SetBudget => t!(accounts.did.set_budget),
         AuditAction::Launch => t!(accounts.did.launch),
         AuditAction::Steer => t!(accounts.did.steer),
+        AuditAction::SaveChecks => t!(accounts.did.save_checks),
+        AuditAction::Review => t!(accounts.did.review),
+        AuditAction::UndoReview => t!(accounts.did.undo_review),
+        AuditAction::Dismiss => t!(accounts.did.dismiss),
         AuditAction::Publish => t!(accounts.did.publish),
         AuditAction::Unpublish => t!(accounts.did.unpublish),
         AuditAction::AddUser => t!(accounts.did.add_user),

@@ -40,6 +40,11 @@ pub fn error(error: &Error) -> (String, Vec<String>) {
             alone(t!(errors.version_conflict, task = task, latest = latest, author = author))
         }
         Error::TaskExists { task } => alone(t!(errors.task_exists, task = task)),
+        Error::Claimed { reviewer } => alone(t!(errors.claimed, reviewer = reviewer)),
+        Error::AlreadyDecided { reviewer } => {
+            alone(t!(errors.already_decided, reviewer = reviewer))
+        }
+        Error::NotRegenerable => alone(t!(errors.not_regenerable).into()),
         Error::DraftChanged => alone(t!(errors.draft_changed).into()),
         Error::BudgetSpent { needed_usd, budget } => alone(t!(
             errors.budget_spent,
@@ -75,6 +80,8 @@ pub fn task_problem(problem: &TaskProblem) -> String {
 fn kind(kind: Kind) -> &'static str {
     match kind {
         Kind::Article => t!(errors.kind.article),
+        Kind::Decision => t!(errors.kind.decision),
+        Kind::Output => t!(errors.kind.output),
         Kind::Draft => t!(errors.kind.draft),
         Kind::Item => t!(errors.kind.item),
         Kind::Model => t!(errors.kind.model),

@@ -19,6 +19,9 @@ words! {
         Read,
         /// Author, preview, try out and submit drafts.
         Draft,
+        /// Approve, edit, reject and regenerate outputs, and dismiss flags.
+        Review,
+        /// Save versions, and change checks.
         SaveVersions,
         Import,
         /// Launch runs and steer them.
@@ -32,7 +35,7 @@ words! {
 impl Role {
     pub fn may(self, permission: Permission) -> bool {
         let least = match permission {
-            Permission::Read | Permission::Draft => Role::Editor,
+            Permission::Read | Permission::Draft | Permission::Review => Role::Editor,
             Permission::SaveVersions => Role::Engineer,
             Permission::Import
             | Permission::Launch

@@ -79,6 +79,15 @@ pub enum Error {
     )]
     BudgetSpent { needed_usd: Money, budget: Budget },
 
+    #[error("{reviewer} is reviewing this output")]
+    Claimed { reviewer: String },
+
+    #[error("{reviewer} has already decided on this article's output")]
+    AlreadyDecided { reviewer: String },
+
+    #[error("the article cannot be sent now: a run is working on it, or it is empty or too long")]
+    NotRegenerable,
+
     #[error("no selected article is due for `{task}`")]
     NothingDue { task: String },
 
@@ -110,9 +119,11 @@ words! {
     /// A kind of thing that can be looked up by name.
     pub enum Kind {
         Article,
+        Decision,
         Draft,
         Item,
         Model,
+        Output,
         Path,
         Run,
         Task,

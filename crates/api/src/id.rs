@@ -24,4 +24,4 @@ macro_rules! ids {
     )*};
 }
 
-ids!(AttemptId, ExperimentId, ItemId, JobId, OutputId, RunId, TokenId, UserId);
+ids!(AttemptId, DecisionId, ExperimentId, ItemId, JobId, OutputId, RunId, TokenId, UserId);

@@ -20,8 +20,11 @@ mod output;
 mod overview;
 mod page;
 mod plan;
+mod review;
 mod run;
 mod studio;
+mod shape;
+mod sign_off;
 mod task;
 mod time;
 
@@ -43,8 +46,11 @@ pub use self::output::*;
 pub use self::overview::*;
 pub use self::page::*;
 pub use self::plan::*;
+pub use self::review::*;
 pub use self::run::*;
 pub use self::studio::*;
+pub use self::shape::*;
+pub use self::sign_off::*;
 pub use self::task::*;
 pub use self::time::*;
 

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{DraftRow, Money, RunRow, VersionRow};
+use crate::{DraftRow, LaneCount, Money, RunId, RunRow, Timestamp, VersionRow};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -38,4 +38,45 @@ impl TaskCoverage {
     pub fn due(&self) -> u64 {
         self.stale + self.failed + self.missing
     }
+}
+
+/// What waits for a person.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Waiting {
+    pub lanes: Vec<LaneCount>,
+    /// Runs that have ended and are not signed off. Empty for those who may not publish.
+    pub to_sign_off: Vec<RunQuality>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Trends {
+    /// The latest runs that have outputs, oldest first.
+    pub quality: Vec<RunQuality>,
+    /// Each of the last 30 days in UTC, oldest first. A run counts on the day of its launch.
+    pub spend: Vec<DaySpend>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct RunQuality {
+    pub run: RunId,
+    pub task: String,
+    pub version: u32,
+    pub usable: u64,
+    pub failed: u64,
+    /// Flagged outputs that nobody has read.
+    pub flagged: u64,
+    /// Outputs that were corrected or rejected.
+    pub defects: u64,
+    pub sample_size: u64,
+    pub sample_read: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct DaySpend {
+    pub day: Timestamp,
+    pub cost_usd: Money,
 }

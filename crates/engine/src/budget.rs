@@ -64,13 +64,13 @@ impl Engine {
         );
         Ok(Reservation { id: tx.value(insert).await?, amount: worst_case })
     }
+}
 
-    /// Replaces what was reserved with what was spent.
-    pub(crate) async fn settle_budget(&self, tx: &mut Tx, id: i64, spent: Money) -> Result<()> {
-        tx.execute(sql!("UPDATE reservations SET amount = :spent WHERE id = :id", spent, id))
-            .await
-            .map(drop)
-    }
+/// Replaces what was reserved with what was spent.
+pub(crate) async fn settle_budget(tx: &mut Tx, id: i64, spent: Money) -> Result<()> {
+    tx.execute(sql!("UPDATE reservations SET amount = :spent WHERE id = :id", spent, id))
+        .await
+        .map(drop)
 }
 
 async fn standing(db: &mut Db, actor: &Actor, now: Timestamp) -> Result<Budget> {

@@ -96,8 +96,8 @@ fn export_line(row: &Row) -> Result<ExportLine> {
 
 async fn run_of_task(db: &mut Db, task: &str, run: RunRef) -> Result<RunId> {
     let (only, name) = match run {
-        RunRef::Latest => (None, format!("latest of {task}")),
-        RunRef::Id(id) => (Some(sql!("AND id = :id", id)), format!("{id} of {task}")),
+        RunRef::Latest => (sql!("AND reservation_id IS NULL"), format!("latest of {task}")),
+        RunRef::Id(id) => (sql!("AND id = :id", id), format!("{id} of {task}")),
     };
     let query = sql!(
         "SELECT MAX(id) FROM runs WHERE task_id = :task :only",

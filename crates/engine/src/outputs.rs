@@ -2,10 +2,14 @@
 
 use std::collections::HashMap;
 
-use katachi_api::{Flag, ItemId, OutputId, OutputKind, OutputView, Result, RunId, Timestamp};
+use katachi_api::{
+    Error, Flag, ItemId, Kind, OutputId, OutputKind, OutputView, Result, RunId, Timestamp,
+};
 use serde_json::{Map, Value};
 
 use crate::Engine;
+use crate::checks::Checked;
+use crate::review::flags;
 use crate::store::{Db, Json, Row, Sql, Tx, list, row, sql};
 
 pub(crate) struct NewOutput<'a> {
@@ -22,6 +26,7 @@ pub(crate) enum Origin<'a> {
         version: i64,
         run: RunId,
         item: ItemId,
+        checked: Checked,
     },
     /// It is always stale, and may lack fields that the schema requires.
     Imported {
@@ -42,7 +47,7 @@ pub(crate) async fn lock(tx: &mut Tx) -> Result<()> {
     tx.lock("outputs").await
 }
 
-/// Stores outputs, without publishing them. Returns their ids in the same order.
+/// Stores outputs and queues them for review, without publishing them. Returns their ids in the same order.
 pub(crate) async fn insert(
     tx: &mut Tx,
     task: i64,
@@ -54,38 +59,33 @@ pub(crate) async fn insert(
     let ids: Vec<_> = (last + 1..).map(OutputId).take(outputs.len()).collect();
     let (mut rows, mut values) = (Vec::new(), Vec::new());
     for (id, NewOutput { article_key, revision, origin, value, flags }) in ids.iter().zip(outputs) {
-        let (kind, author, version, run, item) = match *origin {
-            Origin::Generated { version, run, item } => {
-                (OutputKind::Generated, None, Some(version), Some(run), Some(item))
+        let (kind, author, version, run, item, checked) = match *origin {
+            Origin::Generated { version, run, item, checked } => {
+                (OutputKind::Generated, None, Some(version), Some(run), Some(item), checked)
             }
-            Origin::Imported { author } => (OutputKind::Imported, Some(author), None, None, None),
+            Origin::Imported { author } => {
+                (OutputKind::Imported, Some(author), None, None, None, Checked::default())
+            }
             Origin::Edited { version, author } => {
-                (OutputKind::Edited, Some(author), Some(version), None, None)
+                (OutputKind::Edited, Some(author), Some(version), None, None, Checked::default())
             }
         };
-        rows.push(row![
-            id,
-            task,
-            article_key,
-            revision,
-            kind,
-            author,
-            version,
-            run,
-            item,
-            now,
-            !flags.is_empty()
-        ]);
+        let mut row = row![id, task, article_key, revision, kind, author, version, run, item, now];
+        row.extend(row![checked.checks_number, checked.fingerprint]);
+        rows.push(row);
         values.push(row![id, Json(flags), Json(value)]);
     }
     tx.execute_rows(
         "INSERT INTO outputs (id, task_id, article_key, revision_id, kind, author, version_id, run_id,
-            item_id, created_at, flagged) VALUES :rows",
+            item_id, created_at, checks_number, fingerprint) VALUES :rows",
         rows,
     )
     .await?;
     tx.execute_rows("INSERT INTO output_values (output_id, flags, value) VALUES :rows", values)
         .await?;
+    flags::index(tx, ids.iter().zip(outputs).map(|(id, output)| (*id, output.flags)).collect())
+        .await?;
+    flags::take_effect(tx, task, &sql!("o.id > :last", last)).await?;
     Ok(ids)
 }
 
@@ -113,6 +113,11 @@ pub(crate) async fn select_outputs(db: &mut Db, which: Sql) -> Result<Vec<Output
         which
     );
     db.all(query, output_view).await
+}
+
+pub(crate) async fn output(db: &mut Db, id: OutputId) -> Result<OutputView> {
+    let found = select_outputs(db, sql!("o.id = :id", id)).await?.pop();
+    found.ok_or_else(|| Error::not_found(Kind::Output, id))
 }
 
 fn output_view(row: &Row) -> Result<OutputView> {

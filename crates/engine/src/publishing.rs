@@ -5,9 +5,12 @@
 //! newest generated one, or else the newest imported one. So to undo a decision is to forget it
 //! and choose again.
 
-use katachi_api::{Actor, AuditAction, Permission, Published, Result, Reverted, RunId, Timestamp};
+use katachi_api::{
+    Actor, AuditAction, Permission, Published, Result, Reverted, RunId, Sample, Timestamp,
+};
 use serde_json::json;
 
+use crate::review::{queue, sample};
 use crate::runs::task_of_run;
 use crate::store::{Sql, Tx, sql};
 use crate::{Engine, outputs};
@@ -16,6 +19,7 @@ impl Engine {
     /// Signs a run off: publishes its unflagged outputs that nobody has rejected.
     pub async fn publish(&self, actor: &Actor, run: RunId) -> Result<Published> {
         actor.require(Permission::Publish)?;
+        self.check_again(task_of_run(&mut self.store.read(), run).await?).await?;
         let mut tx = self.store.write().await?;
         let published = self.publish_run(&mut tx, actor, run).await?;
         tx.commit().await?;
@@ -23,7 +27,8 @@ impl Engine {
     }
 
     /// [`Self::publish`] with no check of permission, so that `actor` can be a policy. It may be
-    /// called again as more outputs come.
+    /// called again as more outputs come. It leaves out what the present checks have yet to judge,
+    /// so call [`Self::check_again`] first.
     pub(crate) async fn publish_run(
         &self,
         tx: &mut Tx,
@@ -31,9 +36,17 @@ impl Engine {
         run: RunId,
     ) -> Result<Published> {
         let task = task_of_run(tx, run).await?;
-        let unflagged = sql!("o.run_id = :run AND NOT o.flagged", run);
+        let unflagged = sql!(
+            "o.run_id = :run AND NOT o.flagged
+             AND o.checks_number = (SELECT checks_number FROM tasks WHERE id = :task)",
+            run,
+            task
+        );
         let published = self.publish_outputs(tx, actor, task, Some(run), unflagged).await?;
-        let detail = json!({ "published": published });
+        let mut detail = json!({ "published": published });
+        if let Some(Sample { size, read, defects, .. }) = sample(tx, run).await? {
+            detail["sample"] = json!({ "size": size, "read": read, "defects": defects });
+        }
         self.audit(tx, actor, AuditAction::Publish, &format!("run {run}"), detail).await?;
         Ok(Published { published })
     }
@@ -115,7 +128,9 @@ pub(crate) async fn republish(
         task,
         articles = *articles,
     );
-    set_published(tx, task, chosen, now).await
+    let changed = set_published(tx, task, chosen, now).await?;
+    queue::refresh(tx, task, articles).await?;
+    Ok(changed)
 }
 
 /// The only writer of `published`. `chosen` selects each `article_key` once, with its new

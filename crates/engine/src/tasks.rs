@@ -135,6 +135,13 @@ impl Engine {
         if tx.value(is_new()).await? {
             for (name, save, compiled) in &starters {
                 self.insert_version(&mut tx, "Katachi", name, save, compiled).await?;
+                let checks = Json(katachi_task::starter_checks(name));
+                tx.execute(sql!(
+                    "UPDATE tasks SET checks = :checks WHERE name = :name",
+                    checks,
+                    name
+                ))
+                .await?;
             }
         }
         tx.commit().await

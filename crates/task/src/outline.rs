@@ -52,7 +52,7 @@ impl Outline {
             })
     }
 
-    fn target(&self, schema: &Value) -> Option<&Value> {
+    pub fn target(&self, schema: &Value) -> Option<&Value> {
         let fragment = schema.get("$ref")?.as_str()?.strip_prefix('#')?;
         self.root.pointer(&percent_decode_str(fragment).decode_utf8().ok()?)
     }

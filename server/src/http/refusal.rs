@@ -57,6 +57,9 @@ fn status(error: &Error) -> StatusCode {
         VersionConflict { .. }
         | DraftChanged
         | TaskExists { .. }
+        | Claimed { .. }
+        | AlreadyDecided { .. }
+        | NotRegenerable
         | BudgetSpent { .. }
         | NothingDue { .. }
         | WrongState { .. }

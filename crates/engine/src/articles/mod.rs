@@ -1,6 +1,6 @@
 //! The archive: listing, reading and importing articles.
 
-mod html;
+pub(crate) mod html;
 mod import;
 pub(crate) mod revisions;
 mod search;

@@ -7,6 +7,7 @@ use katachi_task::estimate_tokens;
 use serde_json::{Value, json};
 
 use super::{fold, revisions};
+use crate::review::queue;
 use crate::store::{Json, Param, Row, ToParam, Tx, list, row, sql};
 
 /// An article with all that is worth computing before the write lock is taken.
@@ -132,6 +133,8 @@ pub(super) async fn upsert(
     write_revisions(tx, &changes, import, now).await?;
     write_tags(tx, &changes).await?;
     write_field_changes(tx, &changes).await?;
+    let updated = changes.iter().filter_map(|change| change.replaces).map(|known| known.key);
+    queue::return_outdated_edits(tx, updated.collect()).await?;
     Ok(outcomes)
 }
 

@@ -12,6 +12,8 @@ use katachi_api::{
 };
 use serde::{Deserialize, Serialize};
 
+use crate::budget::settle_budget;
+use crate::review::draw_sample;
 use crate::store::{Json, Tx, sql};
 
 pub(crate) struct LockedRun {
@@ -29,6 +31,8 @@ pub(crate) struct LockedRun {
     pub(crate) failed: u64,
     pub(crate) cancelled: u64,
     pub(crate) tally: Tally,
+    /// What pays for a regeneration, in a person's daily budget.
+    reservation: Option<i64>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -66,6 +70,7 @@ impl LockedRun {
                 failed: row.get("failed")?,
                 cancelled: row.get("cancelled")?,
                 tally: row.json("tally")?,
+                reservation: row.get("reservation_id")?,
             })
         });
         run.await?.ok_or_else(|| Error::not_found(Kind::Run, id))
@@ -74,6 +79,11 @@ impl LockedRun {
     /// Saves the run and commits, ending the run if nothing is left to do.
     pub(crate) async fn commit(mut self, mut tx: Tx, now: Timestamp) -> Result<()> {
         let id = self.id;
+        let capped = self.pause.as_ref().is_some_and(|pause| pause.reason == PauseReason::Cap);
+        if capped && self.reservation.is_some() {
+            // Nobody watches a regeneration, and a paused one would keep its article from other runs.
+            self.cancel(&mut tx).await?;
+        }
         let no_open_job = sql!(
             "SELECT NOT EXISTS (SELECT 1 FROM jobs WHERE run_id = :id AND stage <> 'done')",
             id
@@ -82,6 +92,10 @@ impl LockedRun {
             let cancelled = self.state == RunState::Cancelling;
             self.state = if cancelled { RunState::Cancelled } else { RunState::Finished };
             self.pause = None;
+            match self.reservation {
+                Some(reservation) => settle_budget(&mut tx, reservation, self.spent).await?,
+                None => draw_sample(&mut tx, id).await?,
+            }
         }
         tx.execute(sql!(
             "UPDATE runs SET state = :state, pause = :pause, probing = :probing, next_job_at = :next_job_at,

@@ -5,6 +5,7 @@ mod items;
 mod launch;
 mod locked;
 mod plan;
+mod regeneration;
 mod selection;
 mod steer;
 mod views;

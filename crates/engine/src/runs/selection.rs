@@ -38,7 +38,7 @@ pub(super) async fn select(db: &mut Db, version: &Version, selection: &Selection
          ) :due :named :since :tagged :only_some",
         task,
         due = (!selection.all).then(|| sql!(
-            "AND NOT EXISTS (SELECT 1 FROM current_outputs o WHERE o.article_key = a.key AND o.task_id = :task)",
+            "AND NOT EXISTS (SELECT 1 FROM standing_outputs o WHERE o.article_key = a.key AND o.task_id = :task)",
             task
         )),
         named,

@@ -11,11 +11,11 @@ use crate::paging::{cursor, fetch_limit, page};
 use crate::store::{Db, Row, Sql, sql};
 
 impl Engine {
-    /// Newest first.
+    /// Newest first, without regenerations.
     pub async fn runs(&self, actor: &Actor, paging: &Paging) -> Result<Page<RunRow>> {
         actor.require(Permission::Read)?;
         let which = sql!(
-            "r.id < :before ORDER BY r.id DESC LIMIT :limit",
+            "r.id < :before AND r.reservation_id IS NULL ORDER BY r.id DESC LIMIT :limit",
             before = cursor(paging)?.map_or(i64::MAX, |[id]| id),
             limit = fetch_limit(paging),
         );
@@ -48,6 +48,7 @@ impl Engine {
         let view = view.await?.ok_or_else(|| Error::not_found(Kind::Run, id))?;
         let published = sql!(
             "SELECT CASE WHEN EXISTS (SELECT 1 FROM publications WHERE run_id = :id AND undone_at IS NULL)
+                  OR EXISTS (SELECT 1 FROM outputs WHERE run_id = :id AND status <> 'unread')
                 THEN (SELECT COUNT(*) FROM outputs o JOIN published p ON p.output_id = o.id WHERE o.run_id = :id)
                 ELSE 0 END",
             id

@@ -1,8 +1,10 @@
 //! How each of our types is held in a column.
 
 use katachi_api::{
-    AttemptId, AuditAction, Cause, DraftState, ItemId, ItemState, JobId, JobStage, Money, OutputId,
-    OutputKind, OutputStatus, Role, Route, RunId, RunState, Timestamp, TokenId, UserId,
+    DraftState,
+    AttemptId, AuditAction, Cause, Check, DecisionId, ItemId, ItemState, JobId, JobStage, Lane,
+    Money, OutputId, OutputKind, OutputStatus, Reason, Role, Route, RunId, RunState, Timestamp,
+    TokenId, UserId, DecisionKind,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -58,18 +60,24 @@ stored!(blake3::Hash as Bytes(Vec<u8>), |hash| hash.as_slice().into(), |raw| Sel
     &raw
 )?);
 stored_counts!(u32, u64, usize);
-stored_ids!(AttemptId, ItemId, JobId, OutputId, RunId, TokenId, UserId);
+stored!(Lane as Int(i64), |lane| *lane as i64, |raw| *Lane::ALL
+    .get(usize::try_from(raw)?)
+    .ok_or("no such lane")?);
+stored_ids!(AttemptId, DecisionId, ItemId, JobId, OutputId, RunId, TokenId, UserId);
 stored_words!(
     AuditAction,
     Cause,
     DraftState,
+    Check,
     ItemState,
     JobStage,
     OutputKind,
     OutputStatus,
+    Reason,
     Role,
     Route,
-    RunState
+    RunState,
+    DecisionKind
 );
 
 /// PostgreSQL refuses a NUL in text, and both databases should hold the same.

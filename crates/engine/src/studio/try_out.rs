@@ -14,7 +14,7 @@ use katachi_api::{
 use katachi_task::{Adjustment, Judgement, PricedModel, StreamedReply, Task};
 
 use super::preview::compile_unsaved;
-use crate::budget::Reservation;
+use crate::budget::{Reservation, settle_budget};
 use crate::store::sql;
 use crate::{Engine, off_thread};
 
@@ -159,7 +159,7 @@ impl Call {
             None => Money::ZERO,
         };
         let mut tx = self.engine.store.write().await?;
-        self.engine.settle_budget(&mut tx, self.reservation.id, cost_usd).await?;
+        settle_budget(&mut tx, self.reservation.id, cost_usd).await?;
         tx.commit().await?;
 
         let (output, flags, failure) = match verdict {

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use katachi_api::{Result, Route, RunId, Timestamp};
 use katachi_task::{PricedModel, Task};
+use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{POLL, has_work};
 use crate::Engine;
+use crate::checks::VersionChecks;
 use crate::runs::LockedRun;
 use crate::store::{Sql, Tx, sql};
 use crate::tasks::compile;
@@ -22,6 +24,7 @@ pub(super) struct Driver {
     pub(super) task_id: i64,
     pub(super) version_id: i64,
     pub(super) task: Arc<Task>,
+    pub(super) checks: Mutex<VersionChecks>,
     pub(super) model: PricedModel,
     pub(super) route: Route,
     pub(super) keep_files: bool,
@@ -71,8 +74,21 @@ impl Driver {
         let ((task_id, version_id), route, keep_files, model, source) = frozen.await?;
         let model: PricedModel = model;
         let task = Arc::new(compile(&source, &model.model).await?);
+        let checks = VersionChecks::load(&mut db, version_id).await?.into();
         let token = rand::random();
-        Ok(Self { engine, run, token, task_id, version_id, task, model, route, keep_files, stop })
+        Ok(Self {
+            engine,
+            run,
+            token,
+            task_id,
+            version_id,
+            task,
+            checks,
+            model,
+            route,
+            keep_files,
+            stop,
+        })
     }
 
     /// When one lane ends, the others wind down.

@@ -1,6 +1,6 @@
 //! Replies are stored first and judged second, so that no fault in judging loses a paid one.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use katachi_api::{AttemptId, Cause, Failure, JobId, Result};
 
 use super::driver::Driver;
 use super::settle::{Charge, Outcome};
+use crate::checks::{Checked, Checking, VersionChecks};
 use crate::off_thread;
 use crate::store::{Row, internal, list, row, sql};
 
@@ -67,17 +68,66 @@ impl Driver {
     }
 
     async fn judge(&self, replies: Vec<(AttemptId, Bytes)>) -> Result<Vec<Outcome>> {
+        if replies.is_empty() {
+            return Ok(Vec::new());
+        }
+        let query = sql!(
+            "SELECT a.id, r.id AS revision, r.characters FROM attempts a
+             JOIN items i ON i.id = a.item_id JOIN revisions r ON r.id = i.revision_id WHERE a.id IN :attempts",
+            attempts = list(replies.iter().map(|(attempt, _)| attempt)),
+        );
+        let read = |row: &Row| Ok((row.get("id")?, (row.get("revision")?, row.get("characters")?)));
+        let articles: HashMap<AttemptId, _> =
+            self.engine.store.read().all(query, read).await?.into_iter().collect();
+
         let task = Arc::clone(&self.task);
-        let judge = move |(attempt, reply): (AttemptId, Bytes)| match survive(|| task.judge(&reply))
-        {
-            Ok(judged) => Outcome {
+        let (mut outcomes, usable) = off_thread(move || {
+            let (mut outcomes, mut all_usable) = (Vec::new(), Vec::new());
+            for (attempt, reply) in replies {
+                let (charge, verdict) = match survive(|| task.judge(&reply)) {
+                    Ok(judged) => {
+                        (judged.usage.map_or(Charge::WorstCase, Charge::For), judged.verdict)
+                    }
+                    Err(crash) => (Charge::WorstCase, Err(crash)),
+                };
+                let ((revision, characters), checked) = (articles[&attempt], Checked::default());
+                match verdict {
+                    Ok(usable) => all_usable.push(Checking {
+                        key: (attempt, charge),
+                        revision,
+                        characters,
+                        usable,
+                        checked,
+                    }),
+                    Err(failure) => {
+                        outcomes.push(Outcome { attempt, charge, verdict: Err(failure) })
+                    }
+                }
+            }
+            (outcomes, all_usable)
+        })
+        .await?;
+        let checked = self.checks().await?.run(&self.engine, usable).await?;
+        outcomes.extend(checked.into_iter().map(
+            |Checking { key: (attempt, charge), usable, checked, .. }| Outcome {
                 attempt,
-                charge: judged.usage.map_or(Charge::WorstCase, Charge::For),
-                verdict: judged.verdict,
+                charge,
+                verdict: Ok((usable, checked)),
             },
-            Err(crash) => Outcome::failed(attempt, crash),
-        };
-        off_thread(move || replies.into_iter().map(judge).collect()).await
+        ));
+        Ok(outcomes)
+    }
+
+    /// The task's checks, which unlike the version can change while a run goes on.
+    async fn checks(&self) -> Result<VersionChecks> {
+        let mut db = self.engine.store.read();
+        let latest = sql!("SELECT checks_number FROM tasks WHERE id = :task", task = self.task_id);
+        let latest: i64 = db.value(latest).await?;
+        let mut known = self.checks.lock().await;
+        if known.number < latest {
+            *known = VersionChecks::load(&mut db, self.version_id).await?;
+        }
+        Ok(known.clone())
     }
 
     /// Settles one attempt that a dead worker left, and says whether there was one. They go one
@@ -119,7 +169,7 @@ impl Driver {
 }
 
 /// Turns a panic over one item into that item's failure.
-pub(super) fn survive<T>(work: impl FnOnce() -> T) -> Result<T, Failure> {
+pub(crate) fn survive<T>(work: impl FnOnce() -> T) -> Result<T, Failure> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|_| {
         Failure::new(Cause::Crashed, "Katachi crashed on this item; the log has the cause")
     })

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 /// An item's failures so far, and what its next attempt does differently.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Retries {
+pub(crate) struct Retries {
     failures: BTreeMap<Cause, u32>,
     pub(super) adjustment: Adjustment,
 }
@@ -39,6 +39,11 @@ fn policy(cause: Cause) -> (u32, Next) {
 }
 
 impl Retries {
+    /// For an item whose first attempt is adjusted already.
+    pub(crate) fn starting_with(adjustment: Adjustment) -> Self {
+        Self { adjustment, ..Self::default() }
+    }
+
     /// `budget` is the task's `max_tokens` and the most that the model allows.
     pub(super) fn after(&mut self, failure: &Failure, (usual, most): (u32, u32)) -> Next {
         let count = self.failures.entry(failure.cause).or_default();

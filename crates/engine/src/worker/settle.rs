@@ -11,6 +11,7 @@ use katachi_task::Usable;
 
 use super::driver::Driver;
 use super::retry::{Next, Retries};
+use crate::checks::Checked;
 use crate::outputs::{self, NewOutput, Origin};
 use crate::runs::LockedRun;
 use crate::store::{Json, Param, Sql, Tx, list, row, sql};
@@ -20,7 +21,7 @@ const FAILURE_WINDOW: u64 = 50;
 
 pub(super) struct Outcome {
     pub(super) attempt: AttemptId,
-    pub(super) verdict: Result<Usable, Failure>,
+    pub(super) verdict: Result<(Usable, Checked), Failure>,
     pub(super) charge: Charge,
 }
 
@@ -194,7 +195,7 @@ impl Driver {
     async fn insert_outputs(
         &self,
         tx: &mut Tx,
-        outputs: &[(Open, &Usable)],
+        outputs: &[(Open, &(Usable, Checked))],
         now: Timestamp,
     ) -> Result<()> {
         if outputs.is_empty() {
@@ -206,10 +207,15 @@ impl Driver {
             items
         ))
         .await?;
-        let new = outputs.iter().map(|(open, usable)| NewOutput {
+        let new = outputs.iter().map(|(open, (usable, checked))| NewOutput {
             article_key: open.article_key,
             revision: open.revision,
-            origin: Origin::Generated { version: self.version_id, run: self.run, item: open.item },
+            origin: Origin::Generated {
+                version: self.version_id,
+                run: self.run,
+                item: open.item,
+                checked: *checked,
+            },
             value: &usable.output,
             flags: &usable.flags,
         });

@@ -10,6 +10,8 @@ mod crashes;
 mod drafts;
 mod plans;
 mod publishing;
+mod review;
+mod sign_off;
 mod steering;
 mod tasks;
 mod try_outs;

@@ -7,6 +7,7 @@ mod numbers;
 mod role;
 mod rules;
 mod script;
+mod shape;
 mod subject;
 mod text;
 

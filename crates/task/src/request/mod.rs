@@ -43,6 +43,16 @@ pub struct Adjustment {
     /// The judge's message about the last reply.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub correction: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<EditorsNote>,
+}
+
+/// What an editor wants changed in an earlier answer.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct EditorsNote {
+    /// The earlier answer, as JSON.
+    pub answer: String,
+    pub text: String,
 }
 
 /// All that a task's requests share, serialised once.
@@ -113,14 +123,19 @@ impl Requests {
             Some((fixed, json)) if *fixed == prompt.system => Cow::Borrowed(&**json),
             _ => Cow::Owned(quoted(&prompt.system)),
         };
-        let user = match &adjustment.correction {
-            None => Cow::Borrowed(&prompt.user),
-            Some(correction) => Cow::Owned(format!(
-                "{}\n\nAn earlier answer to this request was rejected: \"{correction}\" \
-                 Give the whole answer again, without that fault.",
-                prompt.user
-            )),
-        };
+        let mut user = Cow::Borrowed(&prompt.user);
+        if let Some(EditorsNote { answer, text }) = &adjustment.note {
+            *user.to_mut() += &format!(
+                "\n\nAn editor has read this earlier answer:\n{answer}\n\n\
+                 The editor's note:\n{text}\n\nGive the whole answer again, following the note."
+            );
+        }
+        if let Some(correction) = &adjustment.correction {
+            *user.to_mut() += &format!(
+                "\n\nAn earlier answer to this request was rejected: \"{correction}\" \
+                 Give the whole answer again, without that fault."
+            );
+        }
         let parts = Parts {
             system: (!prompt.system.is_empty()).then_some(&*system),
             user: &user,

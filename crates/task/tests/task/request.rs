@@ -103,7 +103,7 @@ fn a_claude_request_can_be_shown_as_converse() {
 #[test]
 fn a_retry_changes_only_the_budget_and_the_user_message() {
     let correction = Some("`summary` is missing.".into());
-    let adjustment = Adjustment { max_tokens: Some(999_999), correction };
+    let adjustment = Adjustment { max_tokens: Some(999_999), correction, note: None };
     let retry = request(&source(HAIKU), &adjustment, Route::Cached);
     assert_eq!(retry.max_tokens, 64_000);
 

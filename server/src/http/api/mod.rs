@@ -6,6 +6,7 @@ mod models;
 mod people;
 mod progress;
 mod reference;
+mod review;
 mod runs;
 mod studio;
 mod tasks;
@@ -34,6 +35,7 @@ fn sections() -> impl IntoIterator<Item = (&'static str, Routes)> {
         ("Tasks", tasks::routes()),
         ("Studio", studio::routes()),
         ("Runs", runs::routes()),
+        ("Review", review::routes()),
         ("Models", models::routes()),
         ("People", people::routes()),
     ]
