@@ -2,6 +2,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use katachi_api::*;
+use katachi_engine::Credential;
 use serde_json::{Value, json};
 
 use crate::world::*;
@@ -10,9 +11,9 @@ impl World {
     pub async fn editor(&self, name: &str) -> Actor {
         let new = serde_json::from_value(json!({ "name": name, "role": "editor" })).unwrap();
         self.engine.add_user(&self.admin, &new).await.unwrap();
-        let users = self.engine.users(&self.admin).await.unwrap();
-        let user = users.into_iter().find(|user| user.name == name).map(|user| user.id);
-        Actor { user, name: name.into(), role: Role::Editor }
+        let token = CreateToken { user: Some(name.into()), label: String::new(), days: None };
+        let token = self.engine.create_token(&self.admin, &token).await.unwrap().token;
+        self.engine.authenticate(&Credential::Token(token)).await.unwrap()
     }
 
     pub async fn next(&self, actor: &Actor, count: u32) -> Vec<ReviewCard> {
