@@ -1,5 +1,6 @@
 //! Believable text about one article. Each field carries on where the last one stopped.
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use rand::RngExt;
@@ -20,6 +21,8 @@ pub struct Prose<'a> {
     /// How many templates each language has used, from a seeded start.
     used: [usize; 2],
     phrases_used: usize,
+    /// What each pair of `_ja` and `_en` fields says, from its first half until its second.
+    pairs: HashMap<String, Vec<[String; 2]>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -31,6 +34,14 @@ pub enum Purpose {
 }
 
 impl Purpose {
+    fn sentences(self) -> usize {
+        match self {
+            Self::Phrase | Self::Verdict => 1,
+            Self::Summary => 2,
+            Self::Detail => 5,
+        }
+    }
+
     pub fn of(field: &str) -> Self {
         let mentions = |words: &[&str]| words.iter().any(|word| field.contains(word));
         if mentions(&[
@@ -71,11 +82,53 @@ impl<'a> Prose<'a> {
             terms: article::key_terms(article.title, &paragraphs),
             used: [dice.random_range(0..CONTENT.len() * VERDICTS.len()); 2],
             phrases_used: 0,
+            pairs: HashMap::new(),
         }
     }
 
     pub fn article_language(&self) -> Language {
         self.language
+    }
+
+    /// One half of a pair such as `summary_ja` and `summary_en`. The halves say the same, so they
+    /// use only templates. Gives nothing if these cannot meet `length`.
+    pub fn write_half(&mut self, stem: &str, language: Language, length: &RangeInclusive<usize>) -> Option<String> {
+        let purpose = Some(Purpose::of(stem)).filter(|purpose| *purpose != Purpose::Phrase)?;
+        let title = self.title;
+        let second_half = self.pairs.remove(stem);
+        let is_first = second_half.is_none();
+        let mut sentences = second_half.unwrap_or_else(|| (0..purpose.sentences()).map(|_| self.in_both(purpose)).collect());
+        let gap = if language == Language::English { " " } else { "" };
+        let text = loop {
+            let halves: Vec<_> = sentences.iter().map(|both| &*both[language as usize]).collect();
+            let text = halves.join(gap);
+            if text.chars().count() <= *length.end() {
+                break text;
+            }
+            sentences.pop();
+        };
+        if text.is_empty() || !length.contains(&text.chars().count()) {
+            self.title = title;
+            return None;
+        }
+        self.pairs.extend(is_first.then(|| (stem.into(), sentences)));
+        Some(text)
+    }
+
+    fn in_both(&mut self, purpose: Purpose) -> [String; 2] {
+        self.used[0] += 1;
+        let turn = self.used[0];
+        let title = self.title.take();
+        [Language::Japanese, Language::English].map(|language| match title {
+            Some(title) if language == Language::English && Language::of(title) != language => {
+                // All that English can keep of a Japanese title is its names and numbers.
+                let words = title.split(|c: char| !c.is_ascii_alphanumeric() && !".-+#".contains(c));
+                let words: Vec<_> = words.filter(|word| word.contains(char::is_alphanumeric)).collect();
+                fill(LEADS, turn, language, &if words.is_empty() { TOPIC[1].into() } else { words.join(" ") })
+            }
+            Some(title) => fill(LEADS, turn, language, title),
+            None => self.template(language, purpose, turn),
+        })
     }
 
     /// Text whose number of characters is within `length`, in whole sentences where they fit.
@@ -94,11 +147,7 @@ impl<'a> Prose<'a> {
             (None, Purpose::Phrase) => self.phrase(language),
             (None, _) => self.sentence(language, purpose, longest),
         };
-        let wanted = match purpose {
-            Purpose::Phrase | Purpose::Verdict => 1,
-            Purpose::Summary => 2,
-            Purpose::Detail => 5,
-        };
+        let wanted = purpose.sentences();
         let gap = if language == Language::English { " " } else { "" };
         let mut characters = text.chars().count();
         for written in 1.. {
@@ -126,7 +175,10 @@ impl<'a> Prose<'a> {
             return self.sentences.next().unwrap_or_default();
         }
         self.used[language as usize] += 1;
-        let turn = self.used[language as usize];
+        self.template(language, purpose, self.used[language as usize])
+    }
+
+    fn template(&self, language: Language, purpose: Purpose, turn: usize) -> String {
         let term = self
             .terms
             .get(turn % self.terms.len().max(2))
