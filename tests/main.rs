@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod checks;
 mod commands;
 mod main_job;
 mod security;

@@ -1,5 +1,6 @@
 //! A task's checks: their settings, and running them over outputs.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
@@ -7,7 +8,7 @@ use katachi_api::{
     Actor, Article, AuditAction, Check, Checks, ChecksSaved, Error, Flag, Gravity, Judged,
     OutputId, Permission, Result, SaveVersion, Saved, TaskSource,
 };
-use katachi_task::{Checker, Task, Usable, fingerprint};
+use katachi_task::{Checker, Task, Usable, duplicate_flag, fingerprint};
 use serde_json::{Value, json};
 
 use crate::articles::revisions;
@@ -26,12 +27,29 @@ const PAGE_CHARACTERS: usize = 1_000_000;
 pub struct Judge {
     task: Task,
     pub(crate) checker: Checker,
+    /// The first article that had each fingerprint, unless that check is off.
+    seen: Option<HashMap<[u8; 32], (blake3::Hash, String)>>,
 }
 
 impl Judge {
     pub fn judge(&self, output: &Value, article: Option<&Article>) -> Judged {
         let reason = self.task.judge_output(output).err().map(|failure| failure.message);
         Judged { usable: reason.is_none(), reason, flags: self.checker.check(output, article) }
+    }
+
+    /// Also flags an output that repeats one given earlier for another article.
+    pub fn judge_next(&mut self, output: &Value, article: Option<&Article>) -> Judged {
+        let mut judged = self.judge(output, article);
+        if let (Some(seen), Some(article), Some(fingerprint)) = (&mut self.seen, article, fingerprint(output)) {
+            let Article { id, title, body, .. } = article;
+            let this = blake3::Hasher::new().update(json!([id, title]).to_string().as_bytes()).update(body.as_bytes()).finalize();
+            let name = if id.is_empty() { title } else { id };
+            let (first, name) = seen.entry(fingerprint).or_insert_with(|| (this, name.clone()));
+            if *first != this {
+                judged.flags.insert(0, duplicate_flag(name));
+            }
+        }
+        judged
     }
 }
 
@@ -91,7 +109,8 @@ impl Engine {
         let version = self.load_version(task, version).await?;
         let (model, _) = self.resolve_model(&version.row.model).await?;
         let task = compile(&version.source, &model).await?;
-        Ok(Judge { task, checker: fitted_checker(checks, version.source).await? })
+        let seen = (!checks.off.contains(&Check::Duplicate)).then(HashMap::new);
+        Ok(Judge { task, seen, checker: fitted_checker(checks, version.source).await? })
     }
 
     /// Judges the generated outputs that earlier checks judged, and returns how many they were.

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use katachi_api::TaskSource;
+use katachi_api::{Checks, TaskSettings, TaskSource};
+use serde::{Deserialize, Serialize};
 
 use crate::read_text;
 
@@ -15,20 +16,49 @@ pub struct FolderError {
     reason: String,
 }
 
-pub fn read_task_folder(folder: &Path) -> Result<TaskSource, FolderError> {
+/// The version, and the checks if `task.toml` has a table of them.
+pub fn read_task_folder(folder: &Path) -> Result<(TaskSource, Option<Checks>), FolderError> {
     let read = |path: &Path| read_text(path).map_err(at(path));
     let settings = folder.join("task.toml");
     let mut references = BTreeMap::new();
     for (name, path) in reference_files(folder)? {
         references.insert(name, read(&path)?);
     }
-    Ok(TaskSource {
-        settings: toml::from_str(&read(&settings)?).map_err(at(&settings))?,
+    let (settings, checks) = parse_settings(&read(&settings)?).map_err(at(&settings))?;
+    let source = TaskSource {
+        settings,
         system: read(&folder.join("system.md"))?,
         user: read(&folder.join("user.md"))?,
         schema: read(&folder.join("schema.json"))?,
         references,
-    })
+    };
+    Ok((source, checks))
+}
+
+#[derive(Serialize, Deserialize)]
+struct ChecksTable {
+    checks: Option<Checks>,
+}
+
+/// Each half is read from the text itself, so that its errors name their lines.
+fn parse_settings(text: &str) -> Result<(TaskSettings, Option<Checks>), toml::de::Error> {
+    let ChecksTable { checks } = toml::from_str(text)?;
+    let mut table = toml::de::DeTable::parse(text)?;
+    table.get_mut().remove("checks");
+    let settings = TaskSettings::deserialize(toml::Deserializer::from(table));
+    let settings = settings.map_err(|mut error| {
+        error.set_input(Some(text));
+        error
+    });
+    Ok((settings?, checks))
+}
+
+fn write_settings(settings: &TaskSettings, checks: &Checks) -> Result<String, toml::ser::Error> {
+    let mut text = toml::to_string(settings)?;
+    if !checks.is_default() {
+        text = format!("{text}\n{}", toml::to_string(&ChecksTable { checks: Some(checks.clone()) })?);
+    }
+    Ok(text)
 }
 
 /// Makes the folder hold this version. Unless `overwrite` is set, it refuses to replace or remove
@@ -36,13 +66,15 @@ pub fn read_task_folder(folder: &Path) -> Result<TaskSource, FolderError> {
 pub fn write_task_folder(
     folder: &Path,
     source: &TaskSource,
+    checks: &Checks,
     overwrite: bool,
 ) -> Result<(), FolderError> {
     let settings_path = folder.join("task.toml");
     // An equal task.toml is left alone, so that its comments survive.
+    let is_equal = |(settings, found): (_, Option<Checks>)| settings == source.settings && found.unwrap_or_default() == *checks;
     let settings = match read_text(&settings_path) {
-        Ok(text) if toml::from_str(&text).as_ref() == Ok(&source.settings) => text,
-        _ => toml::to_string(&source.settings).map_err(at(&settings_path))?,
+        Ok(text) if parse_settings(&text).is_ok_and(is_equal) => text,
+        _ => write_settings(&source.settings, checks).map_err(at(&settings_path))?,
     };
     let references = folder.join("references");
     let mut files = vec![

@@ -1,5 +1,6 @@
 //! The command line. It works on the database directly, as an admin, with or without a server.
 
+mod check;
 mod doctor;
 mod export;
 mod import;
@@ -86,6 +87,8 @@ enum DatabaseCommand {
     Work(run::Work),
     /// Print a task's published outputs, or every item of a run
     Export(export::Args),
+    /// Judge outputs from a file by a task's schema and checks, storing nothing
+    Check(check::Args),
     /// Publish a run's unflagged outputs
     Publish(publish::Args),
     /// Take back a run's publication
@@ -165,6 +168,7 @@ impl DatabaseCommand {
             Self::Retry { run } => steer::and_wait(run, Steer::RetryFailed, cx).await,
             Self::Work(args) => run::work(args, cx).await,
             Self::Export(args) => export::run(args, cx).await,
+            Self::Check(args) => check::run(args, cx).await,
             Self::Publish(args) => publish::publish(args, cx).await,
             Self::Unpublish(args) => publish::unpublish(args, cx).await,
             Self::Model(command) => model::run(command, cx).await,

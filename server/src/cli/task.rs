@@ -2,11 +2,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result};
-use katachi_api::{Paging, SaveVersion, Saved, VersionRow};
+use katachi_api::{ChecksSaved, Paging, SaveVersion, Saved, VersionRow};
 use katachi_formats::{read_task_folder, write_task_folder};
 
 use super::Context;
-use super::terminal::table;
+use super::terminal::{table, tell};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -49,23 +49,26 @@ pub(super) async fn run(
             out.print(&page.items, |items| versions(items))
         }
         Command::Push { dir, note, keep_outputs_current } => {
-            let save = SaveVersion {
-                source: read_task_folder(&dir)?,
-                note,
-                based_on: None,
-                keep_outputs_current,
+            let (name, (source, checks)) = (folder_name(&dir)?, read_task_folder(&dir)?);
+            let save = SaveVersion { source, note, based_on: None, keep_outputs_current };
+            // A folder without a table of checks leaves alone those that were set in the console.
+            let (saved, checks) = match checks {
+                Some(checks) => engine.save_version_and_checks(actor, &name, &save, &checks).await?,
+                None => (engine.save_version(actor, &name, &save).await?, ChecksSaved::default()),
             };
-            let saved = engine.save_version(actor, &folder_name(&dir)?, &save).await?;
+            if checks.changed {
+                tell(format!("Saved the checks, and judged {} stored outputs again", checks.judged));
+            }
             out.print(&saved, |Saved { version: VersionRow { task, number, .. }, changed }| {
                 match changed {
                     true => format!("Saved version {number} of {task}"),
-                    false => format!("No change: {task} is still at version {number}"),
+                    false => format!("No new version: {task} is still at version {number}"),
                 }
             })
         }
         Command::Pull { name, dir, number, force } => {
             let view = engine.version(actor, &name, number).await?;
-            write_task_folder(&dir, &view.source, force)?;
+            write_task_folder(&dir, &view.source, &engine.checks(actor, &name).await?, force)?;
             out.print(&view.version, |row| {
                 format!("Wrote version {} of {name} to {}", row.number, dir.display())
             })

@@ -124,6 +124,20 @@ impl<T> From<Result<T, String>> for Outcome<T> {
     }
 }
 
+/// The objects of one JSON Lines file, whatever they mean: each with its line, or why it is not one.
+pub fn read_json_objects<'a>(
+    input: impl Read + 'a,
+) -> io::Result<impl Iterator<Item = io::Result<(u64, Result<serde_json::Value, String>)>> + 'a> {
+    let input = input::Input::packed(String::new(), input)?.gunzip()?;
+    let mut lines = formats::json_lines::Lines::new(input.text(None));
+    let object = |row| match row {
+        Outcome::Read(sink::Row { columns, values }) => Ok(columns.iter().zip(values).collect()),
+        Outcome::Rejected(reason) => Err(reason),
+        Outcome::Skipped(_) => Err("expected a JSON object".into()),
+    };
+    Ok(std::iter::from_fn(move || lines.next().transpose()).map(move |line| line.map(|(line, row)| (line, object(row)))))
+}
+
 /// One line of a JSON Lines file: an article, or why it is not one.
 pub struct JsonLine {
     pub line: u64,

@@ -11,15 +11,9 @@ async fn text_comes_from_the_article_in_the_language_asked_for() {
     let output = client.output(&summary("検索基盤の移行")).await;
     let field = |name: &str| output[name].as_str().unwrap();
     assert!(field("summary_ja").contains("検索基盤の移行"));
-    assert!(
-        field("summary_ja").ends_with("社内の検索基盤を PostgreSQL に移行しました。"),
-        "{output}"
-    );
-    assert!(
-        field("detail_ja").starts_with("移行の前後で")
-            && !field("detail_ja").contains("コードの中"),
-        "{output}"
-    );
+    let mentions = |name| field(name).matches("PostgreSQL").count();
+    assert_eq!(mentions("detail_ja"), mentions("detail_en"), "{output}");
+    assert_eq!(field("detail_ja").matches('。').count(), field("detail_en").matches('.').count());
     assert!(field("detail_en").is_ascii() && field("detail_en").contains("PostgreSQL"), "{output}");
     assert!(
         field("detail_en").len() > field("summary_en").len()
