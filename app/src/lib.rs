@@ -18,10 +18,12 @@ mod document;
 mod launch;
 mod overview;
 mod query;
+mod review;
 mod runs;
 mod settings;
 mod shell;
 mod studio;
+mod trends;
 mod visit;
 
 use leptos::prelude::*;
@@ -46,6 +48,10 @@ pub fn App() -> AnyView {
                     <Route path=path!("/articles/*id") view=articles::ArticlePage />
                     <Route path=path!("/studio") view=studio::StudioPage />
                     <Route path=path!("/studio/:task") view=studio::TaskPage />
+                    <Route path=path!("/review") view=review::QueuePage />
+                    <Route path=path!("/review/outputs") view=review::OutputsPage />
+                    <Route path=path!("/review/feedback") view=review::FeedbackPage />
+                    <Route path=path!("/review/checks") view=review::ChecksPage />
                     <Route path=path!("/runs") view=runs::RunsPage />
                     <Route path=path!("/runs/new") view=launch::LaunchPage />
                     <Route path=path!("/runs/:id") view=runs::RunPage />

@@ -1,12 +1,13 @@
 //! Where the archive stands for each task, and what to do next.
 
-use katachi_api::{Overview, Permission, TaskCoverage};
+use katachi_api::{Overview, Permission, TaskCoverage, Trends};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
-use crate::ui::{self, Empty, Look, PageHeader, Section, Tone, count, stat};
+use crate::review::Waiting;
+use crate::ui::{self, Empty, Load, Look, PageHeader, Section, Tone, count, stat};
 use crate::visit::may;
-use crate::{CallError, launch, runs, studio};
+use crate::{CallError, launch, runs, studio, trends};
 
 #[server(endpoint = "console/overview", input = Json)]
 pub async fn read_overview() -> Result<Overview, CallError> {
@@ -18,14 +19,29 @@ pub async fn read_overview() -> Result<Overview, CallError> {
 pub fn OverviewPage() -> AnyView {
     let overview = Resource::new(|| (), |()| read_overview());
     ui::refresh_while(overview, |overview| runs::any_unfinished(&overview.runs));
+    let (waiting, trends) = (Waiting::load(), Resource::new(|| (), |()| trends::read_trends()));
+    // Both change when a run ends.
+    Effect::new(move |before: Option<usize>| {
+        let runs = overview.get().and_then(Result::ok).map(|overview| overview.runs);
+        let unfinished = runs.iter().flatten().filter(|run| !run.state.has_ended()).count();
+        if before > Some(unfinished) {
+            waiting.refetch();
+            trends.refetch();
+        }
+        unfinished
+    });
     view! {
         <PageHeader title=t!(common.overview) />
-        {ui::loaded(overview, content)}
+        {ui::loaded(overview, move |overview| content(overview, waiting, trends))}
     }
     .into_any()
 }
 
-fn content(Overview { articles, tasks, runs, waiting_drafts, cost_usd }: Overview) -> AnyView {
+fn content(
+    Overview { articles, tasks, runs, waiting_drafts, cost_usd }: Overview,
+    waiting: Waiting,
+    trends: Load<Trends>,
+) -> AnyView {
     if articles == 0 {
         return empty_archive();
     }
@@ -45,8 +61,10 @@ fn content(Overview { articles, tasks, runs, waiting_drafts, cost_usd }: Overvie
     });
     view! {
         {stats}
+        {waiting.view()}
         {drafts}
         <Section title=t!(overview.tasks)>{tasks}</Section>
+        {ui::loaded(trends, trends::charts)}
         <Section title=t!(overview.recent_runs)>{runs}</Section>
     }
     .into_any()

@@ -113,10 +113,13 @@ impl Query {
 }
 
 /// A Japanese keyboard types １００ for 100.
-fn as_half_width(text: &str) -> String {
-    let narrow = |c| match c {
-        '！'..='～' => char::from((c as u32 - 0xFEE0) as u8),
-        _ => c,
-    };
-    text.chars().map(narrow).collect()
+pub fn as_half_width(text: &str) -> String {
+    text.chars().map(half_width).collect()
+}
+
+pub fn half_width(letter: char) -> char {
+    match letter {
+        '！'..='～' => char::from((letter as u32 - 0xFEE0) as u8),
+        _ => letter,
+    }
 }

@@ -49,6 +49,7 @@ fn rail(viewer: Actor) -> AnyView {
         link("/articles", t!(common.articles), "M4 2.5h12v15H4zM7 7h6M7 10h6M7 13h3"),
         link("/studio", t!(common.studio), "M10 3 17.5 16.5h-15z"),
         link("/runs", t!(common.runs), "M10 2.5a7.5 7.5 0 1 0 7.5 7.5M10 6v4l3 2"),
+        link("/review", t!(common.review), "M3 10.5 8 15.5 17 5"),
         link(settings::first_tab(), t!(common.settings), "M3 6h14M3 14h14M7 3.5v5M13 11.5v5"),
     ];
     view! {

@@ -1,4 +1,6 @@
-use katachi_api::{Article, ArticleView, OutputId, OutputKind, OutputView, Permission};
+use katachi_api::{
+    Article, ArticleView, OutputId, OutputKind, OutputStatus, OutputView, Permission,
+};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos_router::hooks::use_params_map;
@@ -7,7 +9,7 @@ use super::list::tag_link;
 use crate::query::{Query, use_query};
 use crate::ui::{self, Column, Empty, Look, PageHeader, Section, Tab, Tone};
 use crate::visit::may;
-use crate::{CallError, launch, runs};
+use crate::{CallError, launch, review, runs};
 
 #[server(endpoint = "console/article", input = Json)]
 async fn read_article(id: String) -> Result<ArticleView, CallError> {
@@ -96,7 +98,14 @@ fn outputs(ArticleView { outputs, article, .. }: &ArticleView, query: &Query) ->
         (None, Some(version), Some(model)) => format!("v{version} · {model}"),
         (author, ..) => author.clone().unwrap_or_default(),
     };
-    let provenance = ui::group("meta", vec![marks(shown), ui::span("", provenance)]);
+    let provenance = ui::group(
+        "meta",
+        vec![
+            marks(shown),
+            ui::span("", provenance),
+            ui::link(review::href(shown.id), t!(review.open)),
+        ],
+    );
     let output = super::output(&shown.value, &shown.flags);
     view! {
         <section class="outputs" aria-label=t!(articles.outputs)>
@@ -117,6 +126,9 @@ fn marks(output: &OutputView) -> AnyView {
         OutputKind::Imported => Some(ui::span("chip", t!(articles.imported_output))),
         OutputKind::Edited => Some(ui::span("chip", t!(articles.edited_output))),
     });
+    marks.extend(
+        (output.status != OutputStatus::Unread).then(|| review::status_badge(output.status)),
+    );
     marks.extend(output.stale.then(|| ui::badge(Tone::Warning, t!(overview.stale))));
     let flags = output.flags.len();
     marks.extend((flags > 0).then(|| ui::badge(Tone::Warning, t!(articles.flags, n = flags))));

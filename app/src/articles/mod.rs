@@ -7,7 +7,7 @@ mod output;
 
 pub use self::article::ArticlePage;
 pub use self::list::{ArticlesPage, list_articles};
-pub use self::output::output;
+pub use self::output::{flag, output};
 use crate::query::encode;
 
 /// The address of an article. An id that browsers would rewrite in a path goes in the query.

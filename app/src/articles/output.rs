@@ -14,7 +14,7 @@ pub fn output(value: &Value, flags: &[Flag]) -> AnyView {
     ui::group("output stack", parts)
 }
 
-fn flag(flag: &Flag) -> AnyView {
+pub fn flag(flag: &Flag) -> AnyView {
     let check = flag.check.parse().map(|check: Check| check.about().title.get(language()));
     let title = match (check.unwrap_or(&flag.check), flag.field.as_str()) {
         (check, "") => check.to_owned(),

@@ -1,8 +1,6 @@
-//! What can be done to a run: steering it, publishing it, and going on from it.
+//! What can be done to a run: steering it, and going on from it.
 
-use katachi_api::{
-    PauseReason, Permission, Published, Reverted, RunId, RunRow, RunState, RunView, Steer,
-};
+use katachi_api::{PauseReason, Permission, RunId, RunRow, RunState, RunView, Steer};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos::task::spawn_local;
@@ -21,25 +19,11 @@ async fn steer_run(run: RunId, steer: Steer) -> Result<(), CallError> {
     Ok(())
 }
 
-#[server(endpoint = "console/publish", input = Json)]
-async fn publish_run(run: RunId) -> Result<Published, CallError> {
-    let (engine, actor) = crate::call::caller().await?;
-    Ok(engine.publish(&actor, run).await?)
-}
-
-#[server(endpoint = "console/unpublish", input = Json)]
-async fn unpublish_run(run: RunId) -> Result<Reverted, CallError> {
-    let (engine, actor) = crate::call::caller().await?;
-    Ok(engine.unpublish(&actor, run).await?)
-}
-
 #[derive(Clone, Copy)]
 pub struct Controls {
     id: RunId,
     run: Load<RunView>,
     command: Command,
-    /// What the last command achieved.
-    done: RwSignal<Option<String>>,
     /// How many articles are due for the task, once the run has ended.
     due: RwSignal<u64>,
 }
@@ -47,8 +31,6 @@ pub struct Controls {
 enum Request {
     Steer(Steer),
     SetCap(Query),
-    Publish,
-    Unpublish,
 }
 
 impl Controls {
@@ -64,13 +46,13 @@ impl Controls {
                 });
             }
         });
-        Self { id, run, command: Command::default(), done: RwSignal::new(None), due }
+        Self { id, run, command: Command::default(), due }
     }
 
     /// Each button keeps its own slot, so that an open dialog never turns into another's.
     pub fn buttons(self, view: &RunView) -> AnyView {
         let run = &view.summary;
-        let (steers, publishes) = (may(Permission::Launch), may(Permission::Publish));
+        let steers = may(Permission::Launch);
         let (ended, paused) = (run.state.has_ended(), run.state == RunState::Paused);
         let going = steers && (paused || run.state == RunState::Running);
         let capped = run.pause.as_ref().is_some_and(|pause| pause.reason == PauseReason::Cap);
@@ -83,34 +65,29 @@ impl Controls {
             (going && !paused).then(|| self.steer(t!(runs.pause), Look::Plain, Steer::Pause)),
             (going && paused).then(|| self.steer(t!(runs.resume), resume_look, Steer::Resume)),
             retries.then(|| self.steer(t!(runs.retry_failed), Look::Plain, Steer::RetryFailed)),
-            (publishes && view.published > 0).then(|| self.unpublish(view.published)),
-            (publishes && ended && run.usable > view.published).then(|| self.publish(run)),
         ]
         .into_any()
     }
 
     /// The result of the last command, and the step after a pilot.
     pub fn outcome(self, view: &RunView) -> AnyView {
-        let done = self.done.get().map(|title| view! { <Notice tone=Tone::Good title /> });
         let (run, due) = (&view.summary, self.due.get());
         let rest = (run.state.has_ended() && due > 0).then(|| {
             let rest = ui::link_button(launch::href(&run.task), t!(runs.run_the_rest), Look::Plain);
             let title = t!(runs.still_due, n = count(due), task = run.task);
             view! { <Notice tone=Tone::Ready title>{t!(runs.still_due_text)} {rest}</Notice> }
         });
-        parts![self.command.refusal(), done, rest].into_any()
+        parts![self.command.refusal(), rest].into_any()
     }
 
     fn send(self, request: Request) {
-        self.done.set(None);
         self.command.run(async move {
             let done = carry_out(self.id, request).await;
             // After a refusal too, since its usual cause is that the run has moved on.
             if let Ok(view) = read_run(self.id).await {
                 self.run.try_set(Some(Ok(view)));
             }
-            self.done.try_set(done?);
-            Ok(())
+            done
         });
     }
 
@@ -149,52 +126,16 @@ impl Controls {
         }
         .into_any()
     }
-
-    fn publish(self, run: &RunRow) -> AnyView {
-        view! {
-            <Confirm
-                label=t!(runs.publish)
-                question=t!(runs.publish_question)
-                consequence=t!(runs.publish_consequence, task = run.task)
-                look=Look::Primary
-                disabled=self.command.busy
-                on_confirm=Callback::new(move |_| self.send(Request::Publish))
-            />
-        }
-        .into_any()
-    }
-
-    fn unpublish(self, published: u64) -> AnyView {
-        view! {
-            <Confirm
-                label=t!(runs.unpublish)
-                question=t!(runs.unpublish_question, n = count(published))
-                consequence=t!(runs.unpublish_consequence)
-                disabled=self.command.busy
-                on_confirm=Callback::new(move |_| self.send(Request::Unpublish))
-            />
-        }
-        .into_any()
-    }
 }
 
-/// Returns what to tell the reader, where the run itself does not show it.
-async fn carry_out(run: RunId, request: Request) -> Result<Option<String>, CallError> {
+async fn carry_out(run: RunId, request: Request) -> Result<(), CallError> {
     let steer = match request {
         Request::Steer(steer) => steer,
         Request::SetCap(fields) => {
             Steer::SetCap { max_cost_usd: fields.read("cap", t!(runs.cap_in_dollars))? }
         }
-        Request::Publish => {
-            let Published { published } = publish_run(run).await?;
-            return Ok(Some(t!(runs.published, n = count(published))));
-        }
-        Request::Unpublish => {
-            let Reverted { reverted } = unpublish_run(run).await?;
-            return Ok(Some(t!(runs.reverted, n = count(reverted))));
-        }
     };
-    steer_run(run, steer).await.map(|()| None)
+    steer_run(run, steer).await
 }
 
 async fn count_due(task: &str) -> Option<u64> {

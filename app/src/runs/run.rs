@@ -7,6 +7,7 @@ use super::controls::Controls;
 use super::items::Items;
 use super::{failures, jobs, live, wording};
 use crate::CallError;
+use crate::review::SignOffPanel;
 use crate::ui::{self, Notice, PageHeader, Section, Tone, count, stat, words};
 
 #[server(endpoint = "console/run", input = Json)]
@@ -31,11 +32,12 @@ fn Run(id: RunId) -> AnyView {
     let run = Resource::new(move || id, read_run);
     let connected = live::follow(id, run);
     let controls = Controls::new(id, run);
+    let sign_off = SignOffPanel::new(id, run);
     let top = move |run: RunView| {
         let offline = (!connected.get()).then(|| {
             view! { <Notice tone=Tone::Warning title=t!(runs.reconnecting)>{t!(runs.reconnecting_text)}</Notice> }
         });
-        let progress = progress(&run);
+        let (progress, sign_off) = (progress(&run), sign_off.view(&run));
         let pause = run.summary.pause.clone().map(pause);
         let (header, outcome) = (header(&run, controls), controls.outcome(&run));
         let jobs = (!run.jobs.is_empty()).then(|| jobs::view(run.jobs));
@@ -43,7 +45,7 @@ fn Run(id: RunId) -> AnyView {
         let details = details(run.summary, run.usage);
         ui::group(
             "page",
-            parts![header, offline, outcome, pause, progress, jobs, failures, details],
+            parts![header, offline, outcome, pause, progress, sign_off, jobs, failures, details],
         )
     };
     view! {

@@ -22,9 +22,9 @@ mod page;
 mod plan;
 mod review;
 mod run;
-mod studio;
 mod shape;
 mod sign_off;
+mod studio;
 mod task;
 mod time;
 
@@ -48,9 +48,9 @@ pub use self::page::*;
 pub use self::plan::*;
 pub use self::review::*;
 pub use self::run::*;
-pub use self::studio::*;
 pub use self::shape::*;
 pub use self::sign_off::*;
+pub use self::studio::*;
 pub use self::task::*;
 pub use self::time::*;
 

@@ -40,9 +40,14 @@ impl Judge {
     /// Also flags an output that repeats one given earlier for another article.
     pub fn judge_next(&mut self, output: &Value, article: Option<&Article>) -> Judged {
         let mut judged = self.judge(output, article);
-        if let (Some(seen), Some(article), Some(fingerprint)) = (&mut self.seen, article, fingerprint(output)) {
+        if let (Some(seen), Some(article), Some(fingerprint)) =
+            (&mut self.seen, article, fingerprint(output))
+        {
             let Article { id, title, body, .. } = article;
-            let this = blake3::Hasher::new().update(json!([id, title]).to_string().as_bytes()).update(body.as_bytes()).finalize();
+            let this = blake3::Hasher::new()
+                .update(json!([id, title]).to_string().as_bytes())
+                .update(body.as_bytes())
+                .finalize();
             let name = if id.is_empty() { title } else { id };
             let (first, name) = seen.entry(fingerprint).or_insert_with(|| (this, name.clone()));
             if *first != this {

@@ -56,7 +56,8 @@ fn parse_settings(text: &str) -> Result<(TaskSettings, Option<Checks>), toml::de
 fn write_settings(settings: &TaskSettings, checks: &Checks) -> Result<String, toml::ser::Error> {
     let mut text = toml::to_string(settings)?;
     if !checks.is_default() {
-        text = format!("{text}\n{}", toml::to_string(&ChecksTable { checks: Some(checks.clone()) })?);
+        text =
+            format!("{text}\n{}", toml::to_string(&ChecksTable { checks: Some(checks.clone()) })?);
     }
     Ok(text)
 }
@@ -71,7 +72,9 @@ pub fn write_task_folder(
 ) -> Result<(), FolderError> {
     let settings_path = folder.join("task.toml");
     // An equal task.toml is left alone, so that its comments survive.
-    let is_equal = |(settings, found): (_, Option<Checks>)| settings == source.settings && found.unwrap_or_default() == *checks;
+    let is_equal = |(settings, found): (_, Option<Checks>)| {
+        settings == source.settings && found.unwrap_or_default() == *checks
+    };
     let settings = match read_text(&settings_path) {
         Ok(text) if parse_settings(&text).is_ok_and(is_equal) => text,
         _ => write_settings(&source.settings, checks).map_err(at(&settings_path))?,

@@ -31,7 +31,8 @@ pub(super) async fn unpublish(Args { run, yes }: Args, cx: &Context) -> Result<E
 }
 
 fn evidence(SignOff { sample, ready, held, uncovered, .. }: &SignOff) -> String {
-    let mut lines = vec![format!("{ready} outputs are ready, and {held} flagged ones are held for review.")];
+    let mut lines =
+        vec![format!("{ready} outputs are ready, and {held} flagged ones are held for review.")];
     if let Some(sample @ Sample { read, size, defects, bound, target, .. }) = sample {
         lines.push(match (sample.is_read(), sample.is_whole()) {
             (false, _) => format!("Only {read} of the sample's {size} are read, so there is no bound on the defect rate."),

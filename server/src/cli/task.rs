@@ -53,11 +53,16 @@ pub(super) async fn run(
             let save = SaveVersion { source, note, based_on: None, keep_outputs_current };
             // A folder without a table of checks leaves alone those that were set in the console.
             let (saved, checks) = match checks {
-                Some(checks) => engine.save_version_and_checks(actor, &name, &save, &checks).await?,
+                Some(checks) => {
+                    engine.save_version_and_checks(actor, &name, &save, &checks).await?
+                }
                 None => (engine.save_version(actor, &name, &save).await?, ChecksSaved::default()),
             };
             if checks.changed {
-                tell(format!("Saved the checks, and judged {} stored outputs again", checks.judged));
+                tell(format!(
+                    "Saved the checks, and judged {} stored outputs again",
+                    checks.judged
+                ));
             }
             out.print(&saved, |Saved { version: VersionRow { task, number, .. }, changed }| {
                 match changed {

@@ -1,8 +1,8 @@
 //! Approving, editing, rejecting and regenerating one output, and taking that back.
 
 use katachi_api::{
-    Actor, AuditAction, Decide, Decision, DecisionId, Error, Kind, OutputId, OutputStatus,
-    Permission, Result, ReviewAction, DecisionKind,
+    Actor, AuditAction, Decide, Decision, DecisionId, DecisionKind, Error, Kind, OutputId,
+    OutputStatus, Permission, Result, ReviewAction,
 };
 use katachi_task::EditorsNote;
 use serde_json::{Value, json};
@@ -21,9 +21,13 @@ impl Engine {
         actor.require(Permission::Review)?;
         let output = outputs::output(&mut self.store.read(), id).await?;
         let (kind, reason, note) = match &decide.action {
-            ReviewAction::Edit { value } if *value != output.value => (DecisionKind::Edit, None, ""),
+            ReviewAction::Edit { value } if *value != output.value => {
+                (DecisionKind::Edit, None, "")
+            }
             ReviewAction::Approve | ReviewAction::Edit { .. } => (DecisionKind::Approve, None, ""),
-            ReviewAction::Reject { reason, note } => (DecisionKind::Reject, Some(*reason), note.trim()),
+            ReviewAction::Reject { reason, note } => {
+                (DecisionKind::Reject, Some(*reason), note.trim())
+            }
             ReviewAction::Regenerate { note } => (DecisionKind::Regenerate, None, note.trim()),
         };
         check_note(note, kind)?;

@@ -1,10 +1,9 @@
 //! How each of our types is held in a column.
 
 use katachi_api::{
-    DraftState,
-    AttemptId, AuditAction, Cause, Check, DecisionId, ItemId, ItemState, JobId, JobStage, Lane,
-    Money, OutputId, OutputKind, OutputStatus, Reason, Role, Route, RunId, RunState, Timestamp,
-    TokenId, UserId, DecisionKind,
+    AttemptId, AuditAction, Cause, Check, DecisionId, DecisionKind, DraftState, ItemId, ItemState,
+    JobId, JobStage, Lane, Money, OutputId, OutputKind, OutputStatus, Reason, Role, Route, RunId,
+    RunState, Timestamp, TokenId, UserId,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -141,7 +141,16 @@ async fn the_sandboxs_sound_outputs_seldom_raise_a_flag() {
     let world = World::with_articles(4, &[]).await;
     world.import_text(include_str!("../../../../server/demo/articles.jsonl").into()).await;
     let mut lines = world.export(Some(world.run(by(Route::Batch)).await.summary.run)).await;
-    for l in &lines { if !l.flags.is_empty() { eprintln!("{} {:?} {}", l.id, l.flags.iter().map(|f| (&f.check,&f.field,&f.message)).collect::<Vec<_>>(), if l.id.len() < 3 {l.output.clone().unwrap().to_string()} else {String::new()}); } }
+    for l in &lines {
+        if !l.flags.is_empty() {
+            eprintln!(
+                "{} {:?} {}",
+                l.id,
+                l.flags.iter().map(|f| (&f.check, &f.field, &f.message)).collect::<Vec<_>>(),
+                if l.id.len() < 3 { l.output.clone().unwrap().to_string() } else { String::new() }
+            );
+        }
+    }
     lines.retain(|line| !line.flags.is_empty());
     assert!(lines.len() <= 5, "{lines:#?}");
 }

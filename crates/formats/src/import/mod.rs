@@ -135,7 +135,8 @@ pub fn read_json_objects<'a>(
         Outcome::Rejected(reason) => Err(reason),
         Outcome::Skipped(_) => Err("expected a JSON object".into()),
     };
-    Ok(std::iter::from_fn(move || lines.next().transpose()).map(move |line| line.map(|(line, row)| (line, object(row)))))
+    Ok(std::iter::from_fn(move || lines.next().transpose())
+        .map(move |line| line.map(|(line, row)| (line, object(row)))))
 }
 
 /// One line of a JSON Lines file: an article, or why it is not one.

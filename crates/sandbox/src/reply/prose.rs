@@ -92,12 +92,18 @@ impl<'a> Prose<'a> {
 
     /// One half of a pair such as `summary_ja` and `summary_en`. The halves say the same, so they
     /// use only templates. Gives nothing if these cannot meet `length`.
-    pub fn write_half(&mut self, stem: &str, language: Language, length: &RangeInclusive<usize>) -> Option<String> {
+    pub fn write_half(
+        &mut self,
+        stem: &str,
+        language: Language,
+        length: &RangeInclusive<usize>,
+    ) -> Option<String> {
         let purpose = Some(Purpose::of(stem)).filter(|purpose| *purpose != Purpose::Phrase)?;
         let title = self.title;
         let second_half = self.pairs.remove(stem);
         let is_first = second_half.is_none();
-        let mut sentences = second_half.unwrap_or_else(|| (0..purpose.sentences()).map(|_| self.in_both(purpose)).collect());
+        let mut sentences = second_half
+            .unwrap_or_else(|| (0..purpose.sentences()).map(|_| self.in_both(purpose)).collect());
         let gap = if language == Language::English { " " } else { "" };
         let text = loop {
             let halves: Vec<_> = sentences.iter().map(|both| &*both[language as usize]).collect();
@@ -122,9 +128,16 @@ impl<'a> Prose<'a> {
         [Language::Japanese, Language::English].map(|language| match title {
             Some(title) if language == Language::English && Language::of(title) != language => {
                 // All that English can keep of a Japanese title is its names and numbers.
-                let words = title.split(|c: char| !c.is_ascii_alphanumeric() && !".-+#".contains(c));
-                let words: Vec<_> = words.filter(|word| word.contains(char::is_alphanumeric)).collect();
-                fill(LEADS, turn, language, &if words.is_empty() { TOPIC[1].into() } else { words.join(" ") })
+                let words =
+                    title.split(|c: char| !c.is_ascii_alphanumeric() && !".-+#".contains(c));
+                let words: Vec<_> =
+                    words.filter(|word| word.contains(char::is_alphanumeric)).collect();
+                fill(
+                    LEADS,
+                    turn,
+                    language,
+                    &if words.is_empty() { TOPIC[1].into() } else { words.join(" ") },
+                )
             }
             Some(title) => fill(LEADS, turn, language, title),
             None => self.template(language, purpose, turn),

@@ -267,7 +267,8 @@ impl<'a> Writer<'a> {
         let length = shortest.min(self.characters_left)..=longest;
         let stem = place.field.strip_suffix("_ja").or(place.field.strip_suffix("_en"));
         let half = stem.and_then(|stem| self.prose.write_half(stem, place.language, &length));
-        let text = half.unwrap_or_else(|| self.prose.write(place.language, Purpose::of(place.field), length));
+        let text = half
+            .unwrap_or_else(|| self.prose.write(place.language, Purpose::of(place.field), length));
         self.characters_left = self.characters_left.saturating_sub(text.len());
         text
     }
