@@ -24,6 +24,11 @@ const PAGES: [path: string, shows?: string][] = [
   ["/runs/1", LONG],
   ["/runs/1?item=1", JSON.stringify(JSON.stringify(SHORT).slice(1, -1)).slice(1, -1)],
   ["/runs/1?item=2"],
+  ["/review"],
+  [`/review?task=${encoded}&output=2`],
+  ["/review/outputs", LONG],
+  ["/review/feedback", LONG],
+  ["/review/checks", LONG],
   ["/settings"],
   ["/settings/models", SHORT],
   ["/settings/models?edit=hostile.model", SHORT],
@@ -93,6 +98,10 @@ async function plantHostileText(request: APIRequestContext): Promise<void> {
   await request.get("/api/v1/runs/1/events");
   const { outputs } = await get<{ outputs: { value: object }[] }>("articles/short");
   expect(Object.values(outputs[0]?.value ?? {}).join(), "the model's reply is hostile too").toContain(SHORT);
+
+  await post("outputs/2/decisions", { action: { kind: "reject", reason: "other", note: LONG } });
+  const checks = { style: { glossary: [{ term: LONG, avoid: [SHORT] }] } };
+  expect((await request.put("/api/v1/tasks/summary/checks", { data: checks })).ok()).toBe(true);
 }
 
 /** Goes there through the router, without loading a page from the server. */

@@ -5,6 +5,7 @@ use katachi_api::*;
 use katachi_engine::Credential;
 use serde_json::{Value, json};
 
+use crate::sign_off::avoiding;
 use crate::world::*;
 
 impl World {
@@ -67,14 +68,17 @@ pub fn edit(card: &ReviewCard, summary: &str) -> ReviewAction {
 
 #[tokio::test]
 async fn new_articles_come_first_then_the_sample_then_the_gravest_flags() {
-    let world = World::with_articles(16, &["code-fence=1", "overlong=1"]).await;
+    let world = World::with_articles(16, &[]).await;
+    let mut twin = article(15);
+    twin["id"] = "twin".into();
+    world.import([twin]).await;
+    world.engine.save_checks(&world.admin, "summary", &avoiding("KZ000001")).await.unwrap();
     world.engine.set_sample_target(&world.admin, "summary", 0.3).await.unwrap();
     world.run_due().await;
-    world.faults(&[]);
     world.clock.advance(Duration::from_secs(60));
     world.import([article(99)]).await;
     world.run_due().await;
-    assert_eq!(world.lanes().await, [1, 0, 10, 2, 4]);
+    assert_eq!(world.lanes().await, [1, 0, 10, 3, 4]);
 
     let first = world.next(&world.admin, 10).await;
     let holding = first.iter().map(|card| card.output.id).collect();
@@ -82,12 +86,12 @@ async fn new_articles_come_first_then_the_sample_then_the_gravest_flags() {
     let second = world.engine.claim(&world.admin, &claim).await.unwrap().cards;
     assert_eq!(first[0].article.id, "a99");
     let lanes: Vec<_> = first.iter().chain(&second).map(|card| card.lane.unwrap()).collect();
-    assert!(lanes.is_sorted() && lanes.len() == 17, "{lanes:?}");
-    assert!(second[1].output.flags[0].gravity > second[2].output.flags[0].gravity);
+    assert!(lanes.is_sorted() && lanes.len() == 18, "{lanes:?}");
+    assert!(second[2].output.flags[0].gravity > second[3].output.flags[0].gravity);
 
-    let filter = QueueFilter { check: Some(Check::RepairedCodeFence), ..QueueFilter::default() };
+    let filter = QueueFilter { check: Some(Check::Glossary), ..QueueFilter::default() };
     let claim = Claim { filter, count: 10, ..Claim::default() };
-    assert_eq!(world.engine.claim(&world.admin, &claim).await.unwrap().cards, second[2..3]);
+    assert_eq!(world.engine.claim(&world.admin, &claim).await.unwrap().cards, second[3..4]);
 }
 
 #[tokio::test]

@@ -8,7 +8,7 @@ async fn sign_off(world: &World, run: RunId) -> SignOff {
     world.engine.sign_off(&world.admin, run).await.unwrap()
 }
 
-fn avoiding(word: &str) -> Checks {
+pub fn avoiding(word: &str) -> Checks {
     let glossary = json!([{ "term": "ほかの語", "avoid": [word] }]);
     serde_json::from_value(json!({ "style": { "glossary": glossary } })).unwrap()
 }
@@ -42,14 +42,21 @@ async fn the_sample_is_sized_beforehand_and_gives_the_exact_bound() {
 
 #[tokio::test]
 async fn dismissed_flags_free_outputs_that_the_sample_does_not_cover() {
-    let world = World::with_articles(6, &["code-fence=2"]).await;
+    let world = World::with_articles(6, &["overlong=2"]).await;
     let run = world.run_due().await;
+    // A shortened half no longer matches the other, which is not what this test is about.
+    let off = [Check::LengthMismatch, Check::NumberMismatch, Check::Repetition].into();
+    world
+        .engine
+        .save_checks(&world.admin, "summary", &Checks { off, ..Checks::default() })
+        .await
+        .unwrap();
     assert_eq!(world.engine.waiting(&world.admin).await.unwrap().to_sign_off[0].flagged, 2);
     assert_eq!(world.engine.publish(&world.admin, run).await.unwrap().published, 4);
     assert_eq!(world.engine.waiting(&world.admin).await.unwrap().to_sign_off, []);
 
     for (dismissed, counts) in [(true, (2, 0, 2)), (false, (0, 2, 0)), (true, (2, 0, 2))] {
-        let dismiss = Dismiss { check: Check::RepairedCodeFence, dismissed };
+        let dismiss = Dismiss { check: Check::RepairedLength, dismissed };
         let after = world.engine.dismiss(&world.admin, run, &dismiss).await.unwrap();
         assert_eq!((after.ready, after.held, after.uncovered), counts);
     }
@@ -59,7 +66,7 @@ async fn dismissed_flags_free_outputs_that_the_sample_does_not_cover() {
 
 #[tokio::test]
 async fn changing_the_checks_judges_stored_outputs_again_for_free() {
-    let world = World::with_articles(4, &["code-fence=1"]).await;
+    let world = World::with_articles(4, &["overlong=1"]).await;
     let run = world.run_due().await;
     let approved = world.next(&world.admin, 1).await.remove(0);
     world.decide(&world.admin, &approved, ReviewAction::Approve).await.unwrap();
@@ -141,16 +148,6 @@ async fn the_sandboxs_sound_outputs_seldom_raise_a_flag() {
     let world = World::with_articles(4, &[]).await;
     world.import_text(include_str!("../../../../server/demo/articles.jsonl").into()).await;
     let mut lines = world.export(Some(world.run(by(Route::Batch)).await.summary.run)).await;
-    for l in &lines {
-        if !l.flags.is_empty() {
-            eprintln!(
-                "{} {:?} {}",
-                l.id,
-                l.flags.iter().map(|f| (&f.check, &f.field, &f.message)).collect::<Vec<_>>(),
-                if l.id.len() < 3 { l.output.clone().unwrap().to_string() } else { String::new() }
-            );
-        }
-    }
     lines.retain(|line| !line.flags.is_empty());
     assert!(lines.len() <= 5, "{lines:#?}");
 }
