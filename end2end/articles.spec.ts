@@ -1,18 +1,9 @@
-import { gzipSync } from "node:zlib";
-
 import { expect, open, test } from "./support/fixtures";
 import { articles, button, jsonLines, link, section, upload } from "./support/steps";
 
 test.use({ sandbox: { arguments: [] } });
 
 test.beforeEach(({ signIn }) => signIn());
-
-test("an import names its rejected lines and keeps the rest", async ({ page }) => {
-  const report = await upload(page, gzipSync(`${jsonLines(articles(2))}{"id": \n`), "記事.jsonl.gz");
-  await expect(report).toContainText("2 added, 0 updated, 0 unchanged, 1 rejected");
-  await expect(report.getByRole("cell").first()).toHaveText("3");
-  await expect(link(page, "運用ノート 2")).toBeVisible();
-});
 
 test("search, filters and paging live in the URL", async ({ page }) => {
   await upload(page, jsonLines(articles(120)));

@@ -45,7 +45,7 @@ test("an editor is offered nothing that needs an admin", async ({ page, signIn, 
   await expect(link(page, "Run")).toHaveCount(0);
 
   await open(page, "/articles");
-  await expect(page.getByLabel("Import articles")).toHaveCount(0);
+  await expect(page.getByRole("link", { name: "Import articles" })).toHaveCount(0);
 
   await open(page, "/runs/new?task=summary");
   await expect(page.getByText("Only an admin can launch a run.")).toBeVisible();

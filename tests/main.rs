@@ -4,6 +4,8 @@ mod access;
 mod api;
 mod checks;
 mod commands;
+mod daily;
+mod files;
 mod main_job;
 mod security;
 mod soak;

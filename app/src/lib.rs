@@ -15,6 +15,8 @@ mod articles;
 mod call;
 #[cfg(feature = "ssr")]
 mod document;
+mod export;
+mod import;
 mod launch;
 mod overview;
 mod query;
@@ -52,11 +54,13 @@ pub fn App() -> AnyView {
                     <Route path=path!("/review/outputs") view=review::OutputsPage />
                     <Route path=path!("/review/feedback") view=review::FeedbackPage />
                     <Route path=path!("/review/checks") view=review::ChecksPage />
+                    <Route path=path!("/import") view=import::ImportPage />
                     <Route path=path!("/runs") view=runs::RunsPage />
                     <Route path=path!("/runs/new") view=launch::LaunchPage />
                     <Route path=path!("/runs/:id") view=runs::RunPage />
                     <Route path=path!("/settings") view=settings::ConnectionPage />
                     <Route path=path!("/settings/models") view=settings::ModelsPage />
+                    <Route path=path!("/settings/automation") view=settings::AutomationPage />
                     <Route path=path!("/settings/people") view=accounts::PeoplePage />
                     <Route path=path!("/settings/tokens") view=accounts::TokensPage />
                     <Route path=path!("/settings/audit") view=accounts::AuditPage />

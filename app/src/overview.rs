@@ -79,18 +79,20 @@ fn coverage(task: TaskCoverage) -> AnyView {
         (Tone::Bad, t!(overview.failed), task.failed),
         (Tone::Neutral, t!(overview.missing), task.missing),
     ];
+    let has_outputs = task.published + task.stale > 0;
     let (due, version) = (task.due(), task.version);
     let run = (due > 0 && may(Permission::Launch))
         .then(|| ui::link_button(launch::href(&version.task), t!(overview.run), Look::Primary));
     let due =
         if due == 0 { t!(overview.none_due).into() } else { t!(overview.due, n = count(due)) };
+    let export = has_outputs.then(|| crate::export::button(&version.task, None));
     let model = format!("v{} · {}", version.number, version.model);
     let spent = t!(overview.spent, cost = task.cost_usd);
     view! {
         <article class="coverage" aria-label=version.task.clone()>
             <header><h3>{version.task.clone()}</h3> {ui::span("muted", model)}</header>
             {ui::group("stack tight", vec![ui::meter(&shares), ui::legend(&shares)])}
-            <footer><p><b>{due}</b> {ui::span("muted", spent)}</p> {run}</footer>
+            <footer><p><b>{due}</b> {ui::span("muted", spent)}</p> {export} {run}</footer>
         </article>
     }
     .into_any()
@@ -98,7 +100,7 @@ fn coverage(task: TaskCoverage) -> AnyView {
 
 fn empty_archive() -> AnyView {
     let import = may(Permission::Import)
-        .then(|| ui::link_button("/articles", t!(articles.import), Look::Primary));
+        .then(|| ui::link_button("/import", t!(articles.import), Look::Primary));
     let text =
         if import.is_some() { t!(overview.import_first) } else { t!(articles.admin_imports) };
     view! { <Empty title=t!(articles.none_yet) text>{import}</Empty> }.into_any()

@@ -25,14 +25,19 @@ export function jsonLines(records: unknown[]): string {
   return records.map((record) => `${JSON.stringify(record)}\n`).join("");
 }
 
-/** Imports a file through the Articles page. Returns the report. */
-export async function upload(page: Page, content: string | Buffer, name = "articles.jsonl"): Promise<Locator> {
-  await open(page, "/articles");
+/** Chooses a file on the import page, which then previews it. */
+export async function chooseFile(page: Page, content: string | Buffer, name: string): Promise<void> {
   const file = { name, mimeType: "application/octet-stream", buffer: Buffer.from(content) };
-  await page.getByLabel("Import articles").setInputFiles(file);
-  const report = page.getByRole("status").filter({ hasText: "added" });
-  await expect(report).toBeVisible();
-  return report;
+  await page.locator("input[type=file]").setInputFiles(file);
+}
+
+/** Imports a file through the pages, and ends on the list of articles. */
+export async function upload(page: Page, content: string): Promise<void> {
+  await open(page, "/import");
+  await chooseFile(page, content, "articles.jsonl");
+  await button(page, "Import").click();
+  await expect(page.getByRole("status").filter({ hasText: "added" })).toContainText(" 0 rejected");
+  await link(page, "Show all articles").click();
 }
 
 export function button(within: Page | Locator, name: string): Locator {

@@ -12,7 +12,7 @@ CREATE TABLE automations (
     runs_after      BIGINT,
     -- The last output that the publishing policy has passed, or null while it is off.
     publishes_after BIGINT,
-    -- The last run when a setting changed. What later runs had to cancel waits for the next change.
+    -- The last run that had ended when a setting changed. What later ones cancel waits for the next change.
     changed_after   BIGINT NOT NULL,
     -- Why the last launch failed, and when to try another.
     problem         TEXT,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use katachi_api::Actor;
-use katachi_engine::{DatabaseUrl, Engine, Settings};
+use katachi_engine::{DatabaseUrl, Engine, Settings, Source};
 use katachi_providers::AwsOverride;
 use katachi_sandbox::{Options, Sandbox};
 use tempfile::TempDir;
@@ -43,7 +43,7 @@ impl Demo {
         let folder = TempDir::with_prefix("katachi-demo-")?;
         let database = DatabaseUrl::Sqlite(folder.path().join("demo.db"));
         let engine = Engine::open(Settings::new(database, providers)).await?;
-        engine.import(&Actor::command_line(), "sample articles".into(), ARTICLES).await?;
+        engine.import(&Actor::command_line(), Source::stream("samples.jsonl", ARTICLES)).await?;
         engine.add_demo_accounts().await?;
         Ok(Self { engine, _sandbox: sandbox, _folder: folder })
     }

@@ -112,6 +112,10 @@ fn describe(name: &str, value: &Value, details: &mut Vec<AnyView>) {
 fn action(action: AuditAction) -> &'static str {
     match action {
         AuditAction::Import => t!(accounts.did.import),
+        AuditAction::Withdraw => t!(accounts.did.withdraw),
+        AuditAction::Automate => t!(accounts.did.automate),
+        AuditAction::Backup => t!(accounts.did.backup),
+        AuditAction::Prune => t!(accounts.did.prune),
         AuditAction::SaveVersion => t!(accounts.did.save_version),
         AuditAction::SaveModel => t!(accounts.did.save_model),
         AuditAction::SubmitDraft => t!(accounts.did.submit_draft),

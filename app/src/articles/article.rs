@@ -6,6 +6,7 @@ use leptos::server_fn::codec::Json;
 use leptos_router::hooks::use_params_map;
 
 use super::list::tag_link;
+use super::withdrawal::Withdrawal;
 use crate::query::{Query, use_query};
 use crate::ui::{self, Column, Empty, Look, PageHeader, Section, Tab, Tone};
 use crate::visit::may;
@@ -29,8 +30,9 @@ fn SideBySide(id: String) -> AnyView {
     let query = use_query();
     let id = move || query.read().get("id").unwrap_or(&id).to_owned();
     let article = Resource::new(id, read_article);
+    let withdrawal = Withdrawal::new(article);
     ui::loaded(article, move |article| {
-        let header = header(&article);
+        let header = (header(&article, withdrawal.button(&article)), withdrawal.notice(&article));
         let outputs = outputs(&article, &query.get());
         let Article { lang, fields, .. } = article.article;
         let fields = (!fields.is_empty())
@@ -50,7 +52,7 @@ fn SideBySide(id: String) -> AnyView {
     })
 }
 
-fn header(ArticleView { article, revision, .. }: &ArticleView) -> AnyView {
+fn header(ArticleView { article, revision, .. }: &ArticleView, action: AnyView) -> AnyView {
     let mut details = vec![ui::span("mono", &article.id)];
     details.extend(article.published_at.map(ui::date));
     details.push(ui::span("", t!(articles.revision, n = revision)));
@@ -67,7 +69,9 @@ fn header(ArticleView { article, revision, .. }: &ArticleView) -> AnyView {
             title=super::name(&article.title, &article.id)
             parent=("/articles", t!(common.articles))
             lead=ui::group("meta", details)
-        />
+        >
+            {action}
+        </PageHeader>
     }
     .into_any()
 }

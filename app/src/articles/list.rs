@@ -2,7 +2,6 @@ use katachi_api::{ArticleFilter, ArticleRow, Page, Paging, Permission};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
-use super::import::Import;
 use crate::CallError;
 use crate::query::{Query, use_query};
 use crate::ui::{self, Button, Column, Empty, Field, Look, PageHeader, QueryForm};
@@ -27,12 +26,10 @@ pub fn ArticlesPage() -> AnyView {
             list_articles(ArticleFilter { q, lang, tag }, query.paging())
         },
     );
-    let import = Import::new(Callback::new(move |()| articles.refetch()));
     view! {
         <PageHeader title=t!(common.articles)>
-            {may(Permission::Import).then(|| import.picker())}
+            {may(Permission::Import).then(|| ui::link_button("/import", t!(articles.import), Look::Primary))}
         </PageHeader>
-        {import.outcome()}
         {move || filters(query.get())}
         {ui::loaded(articles, move |page| list(page, &query.get()))}
     }

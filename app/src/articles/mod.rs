@@ -1,9 +1,9 @@
-//! The archive: searching it, adding to it, and reading one article beside its outputs.
+//! The archive: searching it, and reading one article beside its outputs.
 
 mod article;
-mod import;
 mod list;
 mod output;
+mod withdrawal;
 
 pub use self::article::ArticlePage;
 pub use self::list::{ArticlesPage, list_articles};

@@ -7,10 +7,10 @@ use leptos::task::spawn_local;
 
 use super::run::read_run;
 use crate::overview::read_overview;
-use crate::query::{Query, encode};
+use crate::query::Query;
 use crate::ui::{self, Button, Command, Confirm, Field, Load, Look, Notice, Tone, count};
 use crate::visit::may;
-use crate::{CallError, launch};
+use crate::{CallError, export, launch};
 
 #[server(endpoint = "console/steer", input = Json)]
 async fn steer_run(run: RunId, steer: Steer) -> Result<(), CallError> {
@@ -59,7 +59,7 @@ impl Controls {
         let resume_look = if capped { Look::Plain } else { Look::Primary };
         let retries = steers && run.failed > 0 && run.state != RunState::Cancelling;
         parts![
-            (run.usable > 0 || ended).then(|| export(run)),
+            (run.usable > 0 || ended).then(|| export::button(&run.task, Some(run.run))),
             going.then(|| self.cancel()),
             going.then(|| self.set_cap(run, capped)),
             (going && !paused).then(|| self.steer(t!(runs.pause), Look::Plain, Steer::Pause)),
@@ -141,10 +141,4 @@ async fn carry_out(run: RunId, request: Request) -> Result<(), CallError> {
 async fn count_due(task: &str) -> Option<u64> {
     let tasks = read_overview().await.ok()?.tasks;
     Some(tasks.iter().find(|coverage| coverage.version.task == task)?.due())
-}
-
-fn export(run: &RunRow) -> AnyView {
-    let href = format!("/api/v1/tasks/{}/export?run={}", encode(&run.task), run.run);
-    let file = format!("{}-{}.jsonl", run.task, run.run);
-    view! { <a class="button" href=href download=file>{t!(runs.export)}</a> }.into_any()
 }

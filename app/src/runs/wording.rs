@@ -37,6 +37,7 @@ pub fn cause(cause: Cause) -> &'static str {
 pub fn pause(reason: PauseReason) -> (&'static str, &'static str) {
     match reason {
         PauseReason::Requested => (t!(runs.paused.requested), t!(runs.advice.requested)),
+        PauseReason::Restored => (t!(runs.paused.restored), t!(runs.advice.restored)),
         PauseReason::Cap => (t!(runs.paused.cap), t!(runs.advice.cap)),
         PauseReason::DailyQuota => (t!(runs.paused.daily_quota), t!(runs.advice.daily_quota)),
         PauseReason::Throttled => (t!(runs.paused.throttled), t!(runs.advice.throttled)),

@@ -1,5 +1,6 @@
 //! The installation's settings: one page to a tab.
 
+mod automation;
 mod connection;
 mod model_form;
 mod models;
@@ -8,6 +9,7 @@ use katachi_api::Permission;
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 
+pub use self::automation::AutomationPage;
 pub use self::connection::ConnectionPage;
 pub use self::models::ModelsPage;
 use crate::ui::{self, PageHeader, Tab};
@@ -18,6 +20,7 @@ fn tabs() -> impl Iterator<Item = (&'static str, &'static str)> {
     let all = [
         ("/settings", t!(settings.connection), Permission::Administer),
         ("/settings/models", t!(settings.models), Permission::Read),
+        ("/settings/automation", t!(inout.automation), Permission::Read),
         ("/settings/people", t!(accounts.people), Permission::Administer),
         ("/settings/tokens", t!(accounts.tokens), Permission::Read),
         ("/settings/audit", t!(accounts.audit), Permission::Administer),

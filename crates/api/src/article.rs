@@ -61,6 +61,8 @@ pub struct ArticleView {
     pub body_html: String,
     pub revision: u32,
     pub imported_at: Timestamp,
+    /// Nothing lists, selects or publishes it until it is upserted again.
+    pub withdrawn: bool,
     /// Newest first, over all tasks.
     pub outputs: Vec<OutputView>,
 }

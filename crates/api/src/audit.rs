@@ -19,6 +19,10 @@ pub struct AuditEntry {
 words! {
     pub enum AuditAction {
         Import,
+        Withdraw,
+        Automate,
+        Backup,
+        Prune,
         SaveVersion,
         SubmitDraft,
         ReturnDraft,

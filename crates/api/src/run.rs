@@ -102,6 +102,8 @@ words! {
         /// A job's output is not where it should be, and sending again would pay twice.
         OutputMissing,
         FailureRate,
+        /// This database is a backup, and the original may still be paying for the run.
+        Restored,
     }
 }
 

@@ -7,10 +7,10 @@ use katachi_api::{
 use serde_json::json;
 
 use crate::Engine;
+use crate::clock::day_of;
 use crate::store::{Db, Tx, sql};
 
 const DEFAULT_DAILY: Money = Money::from_nanos(5_000_000_000);
-const DAY_MILLIS: i64 = 24 * 60 * 60 * 1000;
 
 /// A part of someone's budget, which counts as spent in full until it is settled.
 #[derive(Debug, Clone, Copy)]
@@ -74,20 +74,20 @@ pub(crate) async fn settle_budget(tx: &mut Tx, id: i64, spent: Money) -> Result<
 }
 
 async fn standing(db: &mut Db, actor: &Actor, now: Timestamp) -> Result<Budget> {
-    let midnight = now.millis() - now.millis().rem_euclid(DAY_MILLIS);
+    let today = day_of(now);
     let query = sql!(
         "SELECT COALESCE((SELECT amount FROM daily_budget), :default) AS daily,
             CAST(COALESCE(SUM(amount), 0) AS BIGINT) AS used
          FROM reservations WHERE user_id = :user AND at >= :midnight",
         default = DEFAULT_DAILY,
         user = actor.user,
-        midnight,
+        midnight = today.start,
     );
     db.one(query, |row| {
         Ok(Budget {
             daily_usd: row.get("daily")?,
             used_usd: row.get("used")?,
-            resets_at: Timestamp::from_millis(midnight + DAY_MILLIS),
+            resets_at: today.end,
         })
     })
     .await

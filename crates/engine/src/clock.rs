@@ -1,8 +1,17 @@
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::{Duration, SystemTime};
 
 use katachi_api::Timestamp;
+
+/// The day in UTC that holds this moment, which is what daily budgets and caps go by.
+pub(crate) fn day_of(moment: Timestamp) -> Range<Timestamp> {
+    const DAY: Duration = Duration::from_hours(24);
+    let into_day = moment.millis().rem_euclid(DAY.as_millis() as i64);
+    let midnight = Timestamp::from_millis(moment.millis() - into_day);
+    midnight..midnight + DAY
+}
 
 /// The time that leases, retries and expiry go by. Tests move it forward instead of sleeping.
 #[derive(Clone, Default)]

@@ -6,14 +6,17 @@
 mod accounts;
 mod articles;
 mod audit;
+mod backup;
 mod budget;
 mod checks;
 mod clock;
 mod export;
+mod feed;
 mod models;
 mod outputs;
 mod overview;
 mod paging;
+mod prune;
 mod publishing;
 mod review;
 mod runs;
@@ -26,11 +29,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use katachi_api::Result;
+pub use katachi_formats::Source;
 use katachi_providers::Providers;
 use tokio::sync::watch;
 
 pub use self::accounts::{Credential, Session};
 pub use self::articles::Import;
+pub use self::backup::restore;
 pub use self::checks::Judge;
 pub use self::clock::Clock;
 pub use self::store::DatabaseUrl;

@@ -9,8 +9,8 @@ mod text;
 
 pub use self::export::{ExportError, Exporter, exporter, write_json_line};
 pub use self::import::{
-    ARTICLE_FIELDS, ImportedOutput, JsonLine, Outcome, Record, Source, preview, read_articles,
-    read_json_lines, read_json_objects, read_outputs,
+    ARTICLE_FIELDS, ImportedOutput, Outcome, Record, Source, preview, read_articles,
+    read_json_objects, read_outputs,
 };
 pub use self::output_columns::OutputColumns;
 pub use self::task_folder::{FolderError, read_task_folder, write_task_folder};

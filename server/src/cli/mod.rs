@@ -1,9 +1,11 @@
 //! The command line. It works on the database directly, as an admin, with or without a server.
 
 mod check;
+mod daily;
 mod doctor;
 mod export;
 mod import;
+mod keeping;
 mod lint;
 mod model;
 mod plan;
@@ -20,9 +22,12 @@ mod user;
 mod watch;
 
 use std::io::{IsTerminal, stderr};
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::str::FromStr;
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand, ValueEnum};
 use katachi_api::{Actor, RunId, Steer};
 use katachi_engine::Engine;
@@ -58,14 +63,21 @@ enum Command {
     Lint(lint::Args),
     /// Start a Bedrock and S3 look-alike on loopback
     Sandbox(sandbox::Args),
+    /// Fill a new database from a backup
+    Restore { backup: PathBuf },
     #[command(flatten)]
     OnDatabase(DatabaseCommand),
 }
 
 #[derive(Subcommand)]
 enum DatabaseCommand {
-    /// Add or update articles from JSON Lines files
+    /// Add or update articles, or bring in a task's existing outputs
     Import(import::Args),
+    /// Withdraw articles. Importing one again brings it back
+    Withdraw {
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
+    },
     /// Save a task from a folder, or write one out
     #[command(subcommand)]
     Task(task::Command),
@@ -93,6 +105,12 @@ enum DatabaseCommand {
     Publish(publish::Args),
     /// Take back a run's publication
     Unpublish(publish::Args),
+    /// Show or change a task's automatic runs and publishing
+    Automate(daily::Automate),
+    /// Copy the database to a file, even while it is being served
+    Backup(keeping::Backup),
+    /// Delete old raw replies and superseded outputs
+    Prune(keeping::Prune),
     /// See and edit models, prices and quotas
     #[command(subcommand)]
     Model(model::Command),
@@ -128,9 +146,10 @@ impl Cli {
             Command::Serve(args) => serve::run(args, settings).await,
             Command::Lint(args) => lint::run(args, out),
             Command::Sandbox(args) => sandbox::run(args).await,
-            Command::OnDatabase(DatabaseCommand::Import(args)) if args.dry_run => {
-                import::dry_run(&args)
+            Command::OnDatabase(DatabaseCommand::Import(args)) if !args.needs_database() => {
+                import::dry_run(args, None)
             }
+            Command::Restore { backup } => keeping::restore(&backup, &settings()?, out).await,
             Command::OnDatabase(command) => {
                 let settings = settings()?;
                 let engine = Engine::open(settings.for_engine()?).await?;
@@ -158,6 +177,10 @@ impl DatabaseCommand {
     async fn run(self, cx: &Context, settings: &Settings) -> Result<ExitCode> {
         match self {
             Self::Import(args) => import::run(args, cx).await,
+            Self::Withdraw { ids } => daily::withdraw(&ids, cx).await,
+            Self::Automate(args) => daily::automate(args, cx).await,
+            Self::Backup(args) => keeping::backup(args, cx).await,
+            Self::Prune(args) => keeping::prune(args, cx).await,
             Self::Task(command) => task::run(command, cx).await,
             Self::Plan(args) => plan::run(args, cx).await,
             Self::Run(args) => run::run(args, cx).await,
@@ -182,4 +205,12 @@ impl DatabaseCommand {
 /// The exit code of a command that ran, and found `all_well` or not.
 fn exit_code(all_well: bool) -> ExitCode {
     if all_well { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// Parses one of an enum's words, and lists them in the help.
+fn one_of<T>(all: &'static [T]) -> impl TypedValueParser<Value = T>
+where
+    T: Copy + Into<&'static str> + FromStr<Err: std::error::Error + Send + Sync> + Send + Sync,
+{
+    PossibleValuesParser::new(all.iter().map(|&word| word.into())).try_map(|word| word.parse::<T>())
 }

@@ -20,7 +20,8 @@ const MAX_SILENCE: Duration = Duration::from_secs(60);
 
 /// Reads the whole body within the limits, so that no handler needs its own. An import streams.
 pub(super) async fn bound_body(request: Request, next: Next) -> Result<Response, Refusal> {
-    if request.uri().path() == api::IMPORT_PATH || request.body().is_end_stream() {
+    let is_upload = request.method() == "POST" && api::UPLOAD_PATHS.contains(&request.uri().path());
+    if is_upload || request.body().is_end_stream() {
         return Ok(next.run(request).await);
     }
     let (parts, body) = request.into_parts();

@@ -2,9 +2,13 @@
 
 pub(crate) mod html;
 mod import;
+mod imported_outputs;
+mod preview;
 pub(crate) mod revisions;
 mod search;
+mod single;
 mod upsert;
+mod withdrawal;
 
 use katachi_api::{
     Actor, ArticleFilter, ArticleRow, ArticleView, Error, Kind, Page, Paging, Permission, Result,
@@ -70,6 +74,7 @@ impl Engine {
             article: revision.article,
             revision: revision.number,
             imported_at: revision.imported_at,
+            withdrawn: revision.withdrawn,
             outputs,
         })
         .await

@@ -10,6 +10,7 @@ pub(crate) struct Revision {
     pub(crate) article_key: i64,
     pub(crate) number: u32,
     pub(crate) imported_at: Timestamp,
+    pub(crate) withdrawn: bool,
     pub(crate) article: Article,
 }
 
@@ -17,7 +18,7 @@ pub(crate) struct Revision {
 pub(crate) async fn load(db: &mut Db, ids: Sql) -> Result<HashMap<i64, Revision>> {
     let query = sql!(
         "SELECT r.id, r.article_key, r.number, r.imported_at, a.id AS article, r.title, r.url, r.lang,
-                r.tags, r.published_at, t.fields, t.body
+                r.tags, r.published_at, t.fields, t.body, a.withdrawn
          FROM revisions r
          JOIN articles a ON a.key = r.article_key
          JOIN revision_texts t ON t.revision_id = r.id
@@ -29,6 +30,7 @@ pub(crate) async fn load(db: &mut Db, ids: Sql) -> Result<HashMap<i64, Revision>
             article_key: row.get("article_key")?,
             number: row.get("number")?,
             imported_at: row.get("imported_at")?,
+            withdrawn: row.get("withdrawn")?,
             article: Article {
                 id: row.get("article")?,
                 title: row.get("title")?,

@@ -1,11 +1,12 @@
-//! Writing articles: a new id adds one, a changed one gains a revision.
+//! Writing articles: a new id adds one, a changed or withdrawn one gains a revision.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use katachi_api::{Article, Result, Timestamp};
+use katachi_api::{Article, Result, Timestamp, Upsert, duplicate_id};
 use katachi_task::estimate_tokens;
 use serde_json::{Value, json};
 
+use super::withdrawal::republish_everywhere;
 use super::{fold, revisions};
 use crate::review::queue;
 use crate::store::{Json, Param, Row, ToParam, Tx, list, row, sql};
@@ -62,13 +63,8 @@ impl Incoming {
     }
 }
 
-pub(super) enum Outcome {
-    Added,
-    Updated,
-    Unchanged,
-    /// The same import has already given this id, and the first one stands.
-    Duplicate,
-}
+/// What became of one record of an import, or why it was rejected.
+pub(super) type Stored = Result<Upsert, String>;
 
 /// An article as the database has it.
 struct Known {
@@ -77,6 +73,7 @@ struct Known {
     number: u32,
     hash: blake3::Hash,
     seen_in: i64,
+    withdrawn: bool,
 }
 
 /// A revision that is about to be written.
@@ -93,14 +90,14 @@ pub(super) async fn upsert(
     articles: &[&Incoming],
     import: i64,
     now: Timestamp,
-) -> Result<Vec<Outcome>> {
+) -> Result<Vec<Stored>> {
     // Under this lock we can number the rows ourselves, and so write each table in one statement.
     tx.lock("articles").await?;
     let mut last_key: i64 = tx.value(sql!("SELECT COALESCE(MAX(key), 0) FROM articles")).await?;
     let mut last_revision: i64 =
         tx.value(sql!("SELECT COALESCE(MAX(id), 0) FROM revisions")).await?;
     let query = sql!(
-        "SELECT a.id, a.key, a.revision_id, a.seen_in, r.number, r.hash
+        "SELECT a.id, a.key, a.revision_id, a.seen_in, a.withdrawn, r.number, r.hash
          FROM articles a JOIN revisions r ON r.id = a.revision_id WHERE a.id IN :ids",
         ids = list(articles.iter().map(|incoming| incoming.id())),
     );
@@ -112,17 +109,17 @@ pub(super) async fn upsert(
         let replaces = known.get(incoming.id());
         let repeated = !seen.insert(incoming.id()) || replaces.is_some_and(|k| k.seen_in == import);
         outcomes.push(match replaces {
-            _ if repeated => Outcome::Duplicate,
-            Some(known) if known.hash == incoming.hash => {
+            _ if repeated => Err(duplicate_id(incoming.id())),
+            Some(known) if known.hash == incoming.hash && !known.withdrawn => {
                 unchanged.push(known.key);
-                Outcome::Unchanged
+                Ok(Upsert::Unchanged)
             }
             _ => {
                 last_key += i64::from(replaces.is_none());
                 last_revision += 1;
                 let key = replaces.map_or(last_key, |known| known.key);
                 changes.push(Change { incoming, key, revision_id: last_revision, replaces });
-                if replaces.is_some() { Outcome::Updated } else { Outcome::Added }
+                Ok(if replaces.is_some() { Upsert::Updated } else { Upsert::Added })
             }
         });
     }
@@ -135,6 +132,9 @@ pub(super) async fn upsert(
     write_field_changes(tx, &changes).await?;
     let updated = changes.iter().filter_map(|change| change.replaces).map(|known| known.key);
     queue::return_outdated_edits(tx, updated.collect()).await?;
+    let replaced = changes.iter().filter_map(|change| change.replaces);
+    let back: Vec<_> = replaced.filter(|known| known.withdrawn).map(|known| known.key).collect();
+    republish_everywhere(tx, &back, now).await?;
     Ok(outcomes)
 }
 
@@ -145,6 +145,7 @@ fn known_article(row: &Row) -> Result<(String, Known)> {
         number: row.get("number")?,
         hash: row.get("hash")?,
         seen_in: row.get("seen_in")?,
+        withdrawn: row.get("withdrawn")?,
     };
     Ok((row.get("id")?, known))
 }
@@ -180,7 +181,7 @@ async fn write_revisions(
     tx.execute_rows(
         "INSERT INTO articles (key, id, revision_id, tokens, lang, dated, seen_in) VALUES :rows
          ON CONFLICT (key) DO UPDATE SET revision_id = excluded.revision_id, tokens = excluded.tokens,
-            lang = excluded.lang, dated = excluded.dated, seen_in = excluded.seen_in",
+            lang = excluded.lang, dated = excluded.dated, seen_in = excluded.seen_in, withdrawn = FALSE",
         articles,
     )
     .await?;

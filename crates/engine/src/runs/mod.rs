@@ -1,5 +1,6 @@
 //! Runs as people see and steer them. The work itself is in [`crate::worker`].
 
+mod automatic;
 mod estimate;
 mod items;
 mod launch;
@@ -11,6 +12,7 @@ mod steer;
 mod views;
 
 pub(crate) use self::locked::{LockedRun, Tally};
+pub(crate) use self::selection::keys_of;
 pub(crate) use self::views::{select_runs, task_of_run};
 
 /// How many items go on demand before a batch, to prove the request that all its records share.

@@ -49,7 +49,7 @@ pub(super) async fn select(db: &mut Db, version: &Version, selection: &Selection
 }
 
 /// An unknown id is an error: it is more likely a mistake than a wish for a smaller run.
-async fn keys_of(db: &mut Db, ids: &[String]) -> Result<Vec<i64>> {
+pub(crate) async fn keys_of(db: &mut Db, ids: &[String]) -> Result<Vec<i64>> {
     let mut keys = Vec::with_capacity(ids.len());
     for ids in ids.chunks(1000) {
         let query = sql!("SELECT id, key FROM articles WHERE id IN :ids", ids = list(ids));

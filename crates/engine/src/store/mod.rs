@@ -1,6 +1,7 @@
 //! The database, which is SQLite or PostgreSQL. Each query is written once, in the SQL that both
 //! understand, beside the operation that needs it. Nothing outside this module knows which runs.
 
+mod copy;
 mod open;
 mod row;
 mod sql;
@@ -9,6 +10,7 @@ mod values;
 use std::ops::{Deref, DerefMut};
 
 use futures::TryStreamExt;
+use futures::stream::BoxStream;
 use katachi_api::{Error, Result};
 use sqlx::{PgPool, Postgres, Sqlite, SqlitePool, Transaction};
 
@@ -103,12 +105,15 @@ impl Db {
         sql: Sql,
         visit: &mut (dyn FnMut(&Row) -> Result<()> + Send),
     ) -> Result<()> {
-        let mut rows: futures::stream::BoxStream<'_, sqlx::Result<Row>> =
-            dispatch!(self, sql, |query, on| Box::pin(query.fetch(on).map_ok(Row::from)));
+        let mut rows = self.stream(sql);
         while let Some(row) = rows.try_next().await.map_err(internal)? {
             visit(&row)?;
         }
         Ok(())
+    }
+
+    fn stream(&mut self, sql: Sql) -> BoxStream<'_, sqlx::Result<Row>> {
+        dispatch!(self, sql, |query, on| Box::pin(query.fetch(on).map_ok(Row::from)))
     }
 
     pub(crate) async fn all<T: Send>(

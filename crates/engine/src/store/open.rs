@@ -42,16 +42,18 @@ impl Store {
             DatabaseUrl::Sqlite(path) => open_sqlite(path).await,
             DatabaseUrl::Postgres(url) => open_postgres(url).await,
         };
-        opened.map_err(|cause| {
-            let reason = match cause.downcast_ref() {
-                Some(MigrateError::VersionMissing(_)) => {
-                    "a newer Katachi has used it; upgrade this one".to_owned()
-                }
-                _ => cause.to_string(),
-            };
-            Error::invalid(format!("cannot open {url}"), reason)
-        })
+        opened.map_err(|cause| cannot_open(url, &cause))
     }
+}
+
+pub(super) fn cannot_open(what: impl fmt::Display, cause: &BoxDynError) -> Error {
+    let reason = match cause.downcast_ref() {
+        Some(MigrateError::VersionMissing(_)) => {
+            "a newer Katachi has used it; upgrade this one".to_owned()
+        }
+        _ => cause.to_string(),
+    };
+    Error::invalid(format!("cannot open {what}"), reason)
 }
 
 async fn open_sqlite(path: &Path) -> Result<Store, BoxDynError> {
@@ -86,6 +88,20 @@ async fn open_sqlite(path: &Path) -> Result<Store, BoxDynError> {
     migrations!("sqlite").run(&writer).await?;
     let readers = pool(8).connect_lazy_with(options.pragma("query_only", "true"));
     Ok(Store::Sqlite { readers, writer })
+}
+
+/// Opens a file that is a copy, or is to become one. Nothing else uses it, and it is thrown away
+/// if anything fails, so it needs no locks and no journal on disk.
+pub(super) async fn open_copy(path: &Path) -> Result<Store, BoxDynError> {
+    let options = SqliteConnectOptions::new()
+        .filename(path)
+        .page_size(16 * 1024)
+        .journal_mode(SqliteJournalMode::Memory)
+        .synchronous(SqliteSynchronous::Off)
+        .disable_statement_logging();
+    let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options).await?;
+    migrations!("sqlite").run(&pool).await?;
+    Ok(Store::Sqlite { readers: pool.clone(), writer: pool })
 }
 
 /// The database holds unpublished text and password hashes, so a new one is its owner's alone.

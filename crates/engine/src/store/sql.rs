@@ -103,6 +103,12 @@ pub(crate) fn rows(rows: impl IntoIterator<Item = Vec<Param>>) -> Sql {
     sql
 }
 
+/// The names of a table or of columns, quoted.
+pub(super) fn names<'a>(names: impl IntoIterator<Item = &'a str>) -> Sql {
+    let quoted = names.into_iter().map(|name| format!(r#""{}""#, name.replace('"', r#""""#)));
+    Sql { text: quoted.collect::<Vec<_>>().join(", "), params: Vec::new() }
+}
+
 impl Sql {
     /// Prefer [`sql!`].
     pub(crate) fn fill(template: &'static str, arguments: &[(&str, Sql)]) -> Self {

@@ -26,8 +26,7 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 pub(crate) use self::dispatch::send_on_demand;
-use self::jobs::HELD;
-pub(crate) use self::jobs::record_id;
+pub(crate) use self::jobs::{HELD, record_id};
 pub(crate) use self::replies::{survive, unpack_reply};
 pub(crate) use self::retry::Retries;
 use crate::Engine;
@@ -44,7 +43,7 @@ const ERRORS_TOLERATED: u32 = 5;
 pub enum Until {
     /// Only when it is told to stop.
     Stopped,
-    /// When every run has ended or paused.
+    /// When every run has ended or paused, and no automatic run is due.
     Idle,
     /// When this run has. No other is touched.
     Settled(RunId),
@@ -63,8 +62,14 @@ impl Engine {
             driven: HashMap::new(),
             elsewhere: HashSet::new(),
         };
-        let worked = worker.run().await;
-        stop.cancel();
+        let working = async {
+            let _stop_on_return = stop.drop_guard_ref();
+            worker.run().await
+        };
+        let worked = match until {
+            Until::Stopped => tokio::join!(working, Box::pin(self.keep_automating(&stop))).0,
+            Until::Idle | Until::Settled(_) => working.await,
+        };
         while worker.drivers.join_next().await.is_some() {}
         worked
     }
@@ -97,6 +102,9 @@ impl Worker<'_> {
         while !self.stop.is_cancelled() {
             let mut turn = self.start_drivers().await;
             if turn.is_ok() && self.until != Until::Stopped && self.drivers.is_empty() {
+                if self.until == Until::Idle && Box::pin(self.engine.automate(true)).await? {
+                    continue;
+                }
                 break;
             }
             tokio::select! {

@@ -3,11 +3,15 @@
 
 mod accounts;
 mod articles;
+mod automatic;
 mod batch;
 mod calls;
 mod caps;
 mod crashes;
 mod drafts;
+mod feed;
+mod imported_outputs;
+mod keeping;
 mod plans;
 mod publishing;
 mod review;

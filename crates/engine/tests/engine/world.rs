@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures::TryStreamExt;
 use katachi_api::*;
-use katachi_engine::{Clock, DatabaseUrl, Engine, Settings, Until};
+use katachi_engine::{Clock, DatabaseUrl, Engine, Settings, Source, Until};
 use katachi_providers::AwsOverride;
 use katachi_sandbox::{Options, Sandbox};
 use serde_json::{Value, json};
@@ -67,7 +67,7 @@ impl World {
 
     pub async fn import_text(&self, lines: String) -> ImportReport {
         let input = std::io::Cursor::new(lines);
-        self.engine.import(&self.admin, "test.jsonl".into(), input).await.unwrap()
+        self.engine.import(&self.admin, Source::stream("test.jsonl", input)).await.unwrap()
     }
 
     /// Saves the next version of a task, made from the latest `summary`.
@@ -143,7 +143,9 @@ impl World {
     }
 
     pub async fn export(&self, run: Option<RunId>) -> Vec<ExportLine> {
-        let chunks = self.engine.export(&self.admin, "summary", run.map(RunRef::Id)).await.unwrap();
+        let export =
+            Export { run: run.map(RunRef::Id), format: ExportFormat::Jsonl, articles: false };
+        let chunks = self.engine.export(&self.admin, "summary", export).await.unwrap();
         let bytes = chunks.try_collect::<Vec<_>>().await.unwrap().concat();
         String::from_utf8(bytes)
             .unwrap()
@@ -205,7 +207,7 @@ pub fn paused_for(view: &RunView) -> Option<PauseReason> {
     view.summary.pause.as_ref().map(|pause| pause.reason)
 }
 
-async fn open(database: &DatabaseUrl, endpoint: String, clock: &Clock) -> Engine {
+pub async fn open(database: &DatabaseUrl, endpoint: String, clock: &Clock) -> Engine {
     let providers = katachi_providers::Settings {
         s3_uri: Some("s3://bucket/katachi".parse().unwrap()),
         role_arn: Some("arn:aws:iam::123456789012:role/batch".into()),
@@ -226,7 +228,7 @@ async fn open(database: &DatabaseUrl, endpoint: String, clock: &Clock) -> Engine
     Engine::open(settings).await.unwrap()
 }
 
-async fn new_database(folder: &TempDir) -> DatabaseUrl {
+pub async fn new_database(folder: &TempDir) -> DatabaseUrl {
     let Ok(server) = std::env::var("KATACHI_TEST_POSTGRES_URL") else {
         return DatabaseUrl::Sqlite(folder.path().join("katachi.db"));
     };

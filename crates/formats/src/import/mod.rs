@@ -18,9 +18,7 @@ mod values;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 
-use katachi_api::{
-    Article, ImportFormat, ImportOptions, ImportPreview, Place, Rejection, SkipKind,
-};
+use katachi_api::{Article, ImportOptions, ImportPreview, Place, Rejection, SkipKind};
 
 use self::article::Articles;
 pub use self::mapping::ARTICLE_FIELDS;
@@ -100,6 +98,13 @@ pub struct Record<T> {
     pub outcome: Outcome<T>,
 }
 
+impl<T> Record<T> {
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Record<U> {
+        let outcome = self.outcome.and_then(|value| Outcome::Read(convert(value)));
+        Record { place: self.place, outcome }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Outcome<T> {
     Read(T),
@@ -137,31 +142,4 @@ pub fn read_json_objects<'a>(
     };
     Ok(std::iter::from_fn(move || lines.next().transpose())
         .map(move |line| line.map(|(line, row)| (line, object(row)))))
-}
-
-/// One line of a JSON Lines file: an article, or why it is not one.
-pub struct JsonLine {
-    pub line: u64,
-    pub article: Result<Article, String>,
-}
-
-/// The articles of one JSON Lines file, with default options and without the skipped records.
-pub fn read_json_lines<'a>(
-    input: impl Read + 'a,
-) -> io::Result<impl Iterator<Item = io::Result<JsonLine>> + 'a> {
-    let input = input::Input::packed(String::new(), input)?.gunzip()?;
-    let mut lines = formats::json_lines::Lines::new(input.text(None));
-    let mut articles = Articles::new(&ImportOptions::default()).map_err(io::Error::other)?;
-    let lines = std::iter::from_fn(move || lines.next().transpose());
-    Ok(lines.filter_map(move |line| {
-        let read = line.map(|(line, row)| {
-            let article = match row.and_then(|row| articles.consume(ImportFormat::Jsonl, row)) {
-                Outcome::Read(article) => Ok(article),
-                Outcome::Rejected(reason) => Err(reason),
-                Outcome::Skipped(_) => return None,
-            };
-            Some(JsonLine { line, article })
-        });
-        read.transpose()
-    }))
 }

@@ -1,34 +1,31 @@
-use std::io;
-
-use axum::body::Body;
 use axum::extract::{Path, Query, State};
-use axum::routing::get;
+use axum::routing::{delete, get, put};
 use axum::{Extension, Json};
-use futures::{StreamExt, TryStreamExt};
 use katachi_api::{
-    Actor, ArticleFilter, ArticleRow, ArticleView, Error, ImportReport, Overview, Page, Paging,
+    Actor, Article, ArticleFilter, ArticleRow, ArticleView, Overview, Page, Paging, Upserted,
+    Withdrawn,
 };
 use katachi_engine::Engine;
-use serde::Deserialize;
-use tokio_util::io::{StreamReader, SyncIoBridge};
-use tracing::Instrument;
-use utoipa::IntoParams;
+use serde_json::{Map, Value};
 use utoipa_axum::routes;
 
 use super::{Reply, Routes};
-use crate::http::guard::Pass;
-use crate::http::limits::{MAX_IMPORT_BYTES, chunks};
 
 pub(super) fn routes() -> Routes {
+    let import = || Path("import".into());
     Routes::new()
         .routes(routes!(get_overview))
         .routes(routes!(list_articles))
-        .routes(routes!(get_article))
-        .routes(routes!(import_articles))
-        // That path would otherwise hide an article whose id is `import`.
+        .routes(routes!(get_article, upsert_article, withdraw_article))
+        // The path for importing would otherwise hide an article whose id is `import`.
+        .route("/articles/import", get(move |engine, actor| get_article(engine, actor, import())))
         .route(
             "/articles/import",
-            get(|engine, actor| get_article(engine, actor, Path("import".into()))),
+            put(move |engine, actor, body| upsert_article(engine, actor, import(), body)),
+        )
+        .route(
+            "/articles/import",
+            delete(move |engine, actor| withdraw_article(engine, actor, import())),
         )
 }
 
@@ -66,32 +63,27 @@ async fn get_article(
     Ok(Json(engine.article(&actor, &id).await?))
 }
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-struct Upload {
-    /// The file's name, for the report and the audit log.
-    name: Option<String>,
+/// Adds or replaces one article, or brings a withdrawn one back.
+///
+/// The body is the whole article, and may leave out its `id`.
+#[utoipa::path(
+    put, path = "/articles/{id}", request_body = Article, responses((status = OK, body = Upserted))
+)]
+async fn upsert_article(
+    State(engine): State<Engine>,
+    actor: Extension<Actor>,
+    Path(id): Path<String>,
+    Json(fields): Json<Map<String, Value>>,
+) -> Reply<Upserted> {
+    Ok(Json(engine.upsert_article(&actor, &id, fields).await?))
 }
 
-/// Adds or updates articles from a file.
-///
-/// The file is the whole body, and is read as it arrives. Sending it again changes nothing.
-#[utoipa::path(
-    post, path = "/articles/import", params(Upload),
-    request_body(content = String, content_type = "application/octet-stream"),
-    responses((status = OK, body = ImportReport))
-)]
-async fn import_articles(
+/// Withdraws an article. Nothing is deleted.
+#[utoipa::path(delete, path = "/articles/{id}", responses((status = OK, body = Withdrawn)))]
+async fn withdraw_article(
     State(engine): State<Engine>,
-    Extension(pass): Extension<Pass>,
-    Query(upload): Query<Upload>,
-    body: Body,
-) -> Reply<ImportReport> {
-    let actor = pass.actor.clone();
-    let name = upload.name.unwrap_or_else(|| "upload.jsonl".into());
-    let file = pass.watch(chunks(body, MAX_IMPORT_BYTES)?).map_err(io::Error::other).boxed();
-    let file = SyncIoBridge::new(StreamReader::new(file));
-    // In a task of its own, so that what was imported is audited even if the client hangs up.
-    let import = async move { engine.import(&actor, name, file).await };
-    Ok(Json(tokio::spawn(import.in_current_span()).await.map_err(|_| Error::Internal)??))
+    actor: Extension<Actor>,
+    Path(id): Path<String>,
+) -> Reply<Withdrawn> {
+    Ok(Json(engine.withdraw(&actor, &[id]).await?))
 }

@@ -1,7 +1,9 @@
 //! The REST API. Each handler calls one operation of the engine, which checks the permission.
 
 mod articles;
+mod daily;
 mod document;
+mod import;
 mod models;
 mod people;
 mod progress;
@@ -22,7 +24,8 @@ use utoipa_axum::router::OpenApiRouter;
 pub(super) use self::progress::Progress;
 use super::{Refusal, Server};
 
-pub(super) const IMPORT_PATH: &str = "/api/v1/articles/import";
+pub(super) const UPLOAD_PATHS: [&str; 2] =
+    ["/api/v1/articles/import", "/api/v1/articles/import/preview"];
 
 type Routes = OpenApiRouter<Server>;
 type Reply<T> = Result<Json<T>, Refusal>;
@@ -31,11 +34,12 @@ type Created<T> = Result<(StatusCode, Json<T>), Refusal>;
 /// Every module of routes, under its heading in the reference.
 fn sections() -> impl IntoIterator<Item = (&'static str, Routes)> {
     [
-        ("Articles", articles::routes()),
+        ("Articles", articles::routes().merge(import::routes())),
         ("Tasks", tasks::routes()),
         ("Studio", studio::routes()),
         ("Runs", runs::routes()),
         ("Review", review::routes()),
+        ("The daily loop", daily::routes()),
         ("Models", models::routes()),
         ("People", people::routes()),
     ]

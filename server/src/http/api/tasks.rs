@@ -4,8 +4,8 @@ use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use katachi_api::{
-    Actor, Error, Page, Paging, Plan, RunRef, SaveVersion, Saved, Selection, VersionRow,
-    VersionView,
+    Actor, Error, Export, ExportFormat, Page, Paging, Plan, RunRef, SaveVersion, Saved, Selection,
+    VersionRow, VersionView,
 };
 use katachi_engine::Engine;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -96,29 +96,40 @@ async fn plan_run(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Export {
+struct Download {
     /// A run's number or `latest`, for every item of that run.
     #[param(pattern = "^([0-9]+|latest)$")]
     run: Option<String>,
+    /// By default `jsonl`.
+    #[param(inline)]
+    format: Option<ExportFormat>,
+    /// Adds the articles.
+    articles: Option<bool>,
 }
 
 /// Downloads the published outputs, or a run's items.
 #[utoipa::path(
-    get, path = "/tasks/{task}/export", params(("task" = String, Path), Export),
+    get, path = "/tasks/{task}/export", params(("task" = String, Path), Download),
     responses((
-        status = OK, body = String, content_type = "application/x-ndjson",
-        description = "One `ExportLine` on each line."
+        status = OK, description = "One `ExportLine` on each line or row.",
+        content(
+            (String = "application/x-ndjson"),
+            (String = "text/csv"),
+            (String = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+        )
     ))
 )]
 async fn export_outputs(
     State(engine): State<Engine>,
     Extension(pass): Extension<Pass>,
     Path(task): Path<String>,
-    Query(export): Query<Export>,
+    Query(download): Query<Download>,
 ) -> Result<Response, Refusal> {
-    let run = export.run.map(|run| run.parse()).transpose();
+    let run = download.run.map(|run| run.parse()).transpose();
     let run = run.map_err(|reason| Error::invalid("run", reason))?;
-    let lines = engine.export(&pass.actor, &task, run).await?;
+    let format = download.format.unwrap_or(ExportFormat::Jsonl);
+    let export = Export { run, format, articles: download.articles.unwrap_or_default() };
+    let file = engine.export(&pass.actor, &task, export).await?;
     let which = match run {
         None => "published".into(),
         Some(RunRef::Latest) => "latest-run".into(),
@@ -126,8 +137,8 @@ async fn export_outputs(
     };
     let task = utf8_percent_encode(&task, NON_ALPHANUMERIC);
     let headers = [
-        (CONTENT_TYPE, "application/x-ndjson".into()),
-        (CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{task}-{which}.jsonl")),
+        (CONTENT_TYPE, format.media_type().into()),
+        (CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{task}-{which}.{format}")),
     ];
-    Ok((headers, Body::from_stream(pass.watch(lines))).into_response())
+    Ok((headers, Body::from_stream(pass.watch(file))).into_response())
 }

@@ -13,7 +13,7 @@ mod upload;
 
 use katachi_api::{AttemptId, Cause, Failure, JobStage, PauseReason, Result, RunState};
 
-pub(super) use self::job::HELD;
+pub(crate) use self::job::HELD;
 use self::job::Job;
 use super::driver::Driver;
 use super::retry::backoff;

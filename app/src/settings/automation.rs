@@ -1,0 +1,110 @@
+//! Each task's switches for automatic runs and publishing.
+
+use katachi_api::{Automation, ChangeAutomation, Error, Permission};
+use leptos::prelude::*;
+use leptos::server_fn::codec::Json;
+
+use super::SettingsHeader;
+use crate::query::Query;
+use crate::ui::{self, Button, Checkbox, Command, Field, Form, Select, Tone, count, words};
+use crate::visit::may;
+use crate::{CallError, runs};
+
+#[server(endpoint = "console/automations", input = Json)]
+async fn read_automations() -> Result<Vec<Automation>, CallError> {
+    let (engine, actor) = crate::call::caller().await?;
+    Ok(engine.automations(&actor).await?)
+}
+
+#[server(endpoint = "console/change-automation", input = Json)]
+async fn save_automation(task: String, change: ChangeAutomation) -> Result<Automation, CallError> {
+    let (engine, actor) = crate::call::caller().await?;
+    Ok(engine.change_automation(&actor, &task, &change).await?)
+}
+
+#[component]
+pub fn AutomationPage() -> AnyView {
+    let automations = Resource::new(|| (), |()| read_automations());
+    view! {
+        <SettingsHeader />
+        {ui::hint(t!(inout.automation_lead))}
+        {ui::loaded(automations, |all| ui::group("automations", all.into_iter().map(task).collect()))}
+    }
+    .into_any()
+}
+
+fn task(first: Automation) -> AnyView {
+    let (saved, command) = (RwSignal::new(first.clone()), Command::default());
+    let save = Callback::new(move |fields: Query| {
+        let before = saved.get_untracked();
+        command.run(async move {
+            let change = changes(&before, &fields)?;
+            saved.try_set(save_automation(before.task, change).await?);
+            Ok(())
+        });
+    });
+    let Automation { task, runs, publishes, live_version, latest_version, daily_cap_usd, .. } =
+        first;
+    let versions = (1..=latest_version).rev().map(|n| (n.to_string(), format!("v{n}"))).collect();
+    let read_only = !may(Permission::Administer);
+    view! {
+        <article class="automation" aria-label=task.clone()>
+            <div class="stack tight"><h2>{task.clone()}</h2> {move || standing(saved.get())}</div>
+            <Form on_submit=save>
+                <fieldset class="plain stack" disabled=read_only>
+                    <Checkbox label=t!(inout.runs) name="runs" checked=runs hint=t!(inout.runs_hint) />
+                    <Checkbox label=t!(inout.publishes) name="publishes" checked=publishes hint=t!(inout.publishes_hint) />
+                    <div class="filters">
+                        <Select label=t!(inout.live_version) name="live" value=live_version.to_string() options=versions />
+                        <Field
+                            label=t!(inout.daily_cap)
+                            name="cap"
+                            inputmode="decimal"
+                            value=f64::from(daily_cap_usd).to_string()
+                            required=true
+                        />
+                        <Button label=t!(inout.save) disabled=command.busy />
+                    </div>
+                    {command.refusal()}
+                </fieldset>
+            </Form>
+        </article>
+    }
+    .into_any()
+}
+
+/// A switch that was not touched is left out, so that an old tab cannot turn it back on.
+fn changes(before: &Automation, fields: &Query) -> Result<ChangeAutomation, Error> {
+    let switch = |name, was| Some(fields.has(name)).filter(|&on| on != was);
+    Ok(ChangeAutomation {
+        runs: switch("runs", before.runs),
+        publishes: switch("publishes", before.publishes),
+        live_version: fields.parsed("live"),
+        daily_cap_usd: Some(fields.require("cap", t!(inout.daily_cap))?),
+    })
+}
+
+fn standing(it: Automation) -> AnyView {
+    let state = match (it.runs, it.publishes) {
+        (false, _) => ui::badge(Tone::Neutral, t!(inout.off)),
+        (true, false) => ui::badge(Tone::Ready, t!(inout.on_with_review)),
+        (true, true) => ui::badge(Tone::Good, t!(inout.on_and_publishing)),
+    };
+    let live = match it.live_version == it.latest_version {
+        true => format!("v{}", it.live_version),
+        false => t!(inout.behind, live = it.live_version, latest = it.latest_version),
+    };
+    let articles = t!(inout.waiting, waiting = count(it.waiting), skipped = count(it.skipped));
+    let run = it.run.map(|run| {
+        let label = format!("#{} · {}", run.run, words::run_state(run.state));
+        (t!(inout.latest_run), ui::link(runs::href(run.run), label))
+    });
+    let facts = [
+        (t!(inout.live_version), live.into_any()),
+        (t!(inout.used_today), format!("{} / {}", it.used_today_usd, it.daily_cap_usd).into_any()),
+        (t!(common.articles), articles.into_any()),
+    ];
+    let facts = ui::facts(facts.into_iter().chain(run).collect());
+    let problem = it.problem.as_ref().map(ui::refusal);
+    view! { <p role="status">{state}</p> {facts} {problem} }.into_any()
+}
