@@ -31,6 +31,8 @@ pub fn Shell(children: Children) -> AnyView {
     };
     Effect::watch(move || path.get(), focus, false);
 
+    ui::reset_forms_with_history();
+
     let (layout, frame) = match visit.viewer {
         Some(viewer) => ("console", rail(viewer)),
         None => ("bare", view! { <header>{brand()} {language_switch()}</header> }.into_any()),

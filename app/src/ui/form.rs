@@ -1,5 +1,7 @@
 use leptos::prelude::*;
 use leptos::{ev, html};
+use wasm_bindgen::JsCast;
+use web_sys::HtmlFormElement;
 
 use super::hint as hint_line;
 use crate::query::{Query, use_go, use_query};
@@ -47,11 +49,6 @@ pub fn QueryForm(
             form.reset();
         }
     });
-    Effect::new(move || {
-        let reset = move |_| _ = form.get_untracked().map(|form| form.reset());
-        let listener = window_event_listener(ev::popstate, reset);
-        on_cleanup(|| listener.remove());
-    });
 
     let submit = move |event: ev::SubmitEvent| {
         event.prevent_default();
@@ -63,6 +60,18 @@ pub fn QueryForm(
         </form>
     }
     .into_any()
+}
+
+/// Going back or forward resets even the [`QueryForm`] that has the focus. A form cannot listen
+/// for that itself, because it is rebuilt before the event reaches it.
+pub fn reset_forms_with_history() {
+    let reset = |_| {
+        let focused = document().query_selector("form:not([method]):focus-within");
+        if let Ok(Some(form)) = focused {
+            form.unchecked_into::<HtmlFormElement>().reset();
+        }
+    };
+    Effect::new(move || _ = window_event_listener(ev::popstate, reset));
 }
 
 #[component]
