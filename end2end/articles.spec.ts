@@ -63,6 +63,7 @@ test("an article shows every task's output, and their history", async ({ page, k
   await katachi.command("run", "summary", "--yes");
 
   await link(page, "運用ノート 1").click();
+  await link(page, "summary").click();
   const history = page.getByRole("table", { name: "History" }).locator("tbody tr");
   await expect(history).toHaveText([/Not published.*#4/, /Published.*Stale.*#3/]);
   await history.last().getByRole("link").first().click();
