@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 
 import { expect, hydrated, open, test } from "./support/fixtures";
-import { articles, button, expectRunState, jsonLines, link, section, upload } from "./support/steps";
+import { articles, button, confirm, expectRunState, jsonLines, link, section, upload } from "./support/steps";
 
 test.use({
   sandbox: { arguments: ["--fault", "grammar-timeout=26", "--fault", "filtered=1", "--job-seconds", "20"] },
