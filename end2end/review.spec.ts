@@ -116,6 +116,9 @@ test("publishing and undoing restore the exact earlier export", async ({ page, c
   await katachi.command("publish", "1", "--yes");
   await katachi.command("run", "summary", "--all", "--yes");
   await open(page, "/review");
+  await expect(card(page)).toBeVisible();
+  await page.keyboard.press("d");
+  await expect(card(page)).toContainText("It is the same as the published output.");
   await movesOn(page, "a");
   await expect(page.getByText(/^Approved: /)).toBeVisible();
   const before = await katachi.command("export", "summary");

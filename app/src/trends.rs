@@ -1,6 +1,6 @@
 //! The Overview's charts of quality and spend.
 
-use katachi_api::{DaySpend, RunQuality, Trends};
+use katachi_api::{DaySpend, Money, RunQuality, Trends};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
@@ -8,8 +8,8 @@ use crate::CallError;
 use crate::ui::{self, Section, Tone};
 
 /// The plot within the picture, in the units of its `viewBox`.
-const LEFT: f64 = 48.0;
-const WIDTH: f64 = 460.0;
+const LEFT: f64 = 56.0;
+const WIDTH: f64 = 452.0;
 const TOP: f64 = 8.0;
 const HEIGHT: f64 = 120.0;
 const WIDEST_BAR: f64 = 26.0;
@@ -30,7 +30,9 @@ pub fn charts(Trends { quality, spend }: Trends) -> AnyView {
             format!("{percent}%")
         });
     let days = spend.iter().rev().enumerate().rev().map(|(ago, day)| spend_bar(day, ago % 7 == 1));
-    let spend = chart(t!(overview.spend), days.collect(), |dollars| format!("${dollars}"));
+    let spend = chart(t!(overview.spend), days.collect(), |dollars| {
+        Money::from_nanos((dollars * 1e9).round() as i64).to_string()
+    });
     view! {
         <div class="charts">
             <Section title=t!(overview.quality) note=t!(overview.quality_note)>{quality} {ui::group("cluster", legend.into())}</Section>

@@ -111,7 +111,7 @@ fn checks_form(
     let may_save = may(Permission::SaveVersions);
     view! {
         <Form on_submit=submit>
-            <fieldset class="page checks" disabled=!may_save>
+            <fieldset class="page check-settings" disabled=!may_save>
                 <Section title=t!(review.default_checks) note=t!(review.default_checks_note)>{switches}</Section>
                 <Section title=t!(review.references) note=t!(review.references_note)>{columns}</Section>
                 <Section title=t!(review.house_style) note=t!(review.house_style_note)>{style}</Section>

@@ -1,7 +1,7 @@
 //! Asking for a reason or a note, and the list of keys.
 
 use katachi_api::{Reason, ReviewAction};
-use leptos::ev::KeyboardEvent;
+use leptos::ev::{Event, KeyboardEvent};
 use leptos::html::Dialog;
 use leptos::prelude::*;
 
@@ -23,10 +23,12 @@ pub fn dialogs(Controls { desk, .. }: Controls) -> AnyView {
 }
 
 fn dialog(desk: Desk, title: &'static str, content: AnyView) -> AnyView {
-    let dialog = NodeRef::<Dialog>::new();
+    let (dialog, mode) = (NodeRef::<Dialog>::new(), desk.mode.get_untracked());
+    // A browser may close it without cancelling first, and says so only a frame later.
+    let leave = move |_: Event| _ = (desk.mode.get() == mode).then(|| desk.mode.set(Mode::Reading));
     dialog.on_load(|dialog| queue_microtask(move || _ = dialog.show_modal()));
     view! {
-        <dialog class="review-dialog" node_ref=dialog aria-label=title on:cancel=move |_: leptos::ev::Event| desk.mode.set(Mode::Reading)>
+        <dialog class="review-dialog" node_ref=dialog aria-label=title on:cancel=leave on:close=leave>
             <h2>{title}</h2>
             {content}
         </dialog>
@@ -101,7 +103,7 @@ fn help(desk: Desk) -> AnyView {
         view! { <dt><kbd>{key}</kbd></dt> <dd>{help}</dd> }
     });
     view! {
-        <dl class="keys">{keys.collect_view()}</dl>
+        <dl class="key-list">{keys.collect_view()}</dl>
         {ui::hint(t!(review.keys_hint))}
         <div class="actions"><Button label=t!(common.close) on_click=move || desk.mode.set(Mode::Reading) /></div>
     }

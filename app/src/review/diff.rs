@@ -18,7 +18,7 @@ pub fn view(fields: Vec<FieldDiff>) -> AnyView {
         };
         Some(view! { <div class=class><dt>{name.replace('_', " ")}</dt> {cells}</div> })
     });
-    ui::group("output changes", parts![view! { <dl>{rows.collect_view()}</dl> }])
+    ui::group("output compared", parts![view! { <dl>{rows.collect_view()}</dl> }])
 }
 
 fn cell(FieldDiff { field, pieces }: &FieldDiff) -> AnyView {

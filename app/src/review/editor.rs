@@ -61,10 +61,12 @@ pub fn editor(desk: Desk, output: OutputView, shape: Arc<Shape>) -> AnyView {
         untrack(|| control(&whole, &shape))
     };
     view! {
-        <form id="edit" class="output editor stack" node_ref=form on:submit=save>
+        <form id="edit" class="output correction stack" node_ref=form on:submit=save>
             {controls}
-            {move || asked.with(|fields| (!fields.is_empty()).then(|| other_language(fields)))}
-            <div class="stack tight" aria-live="polite">{move || judged.get().map(verdict)}</div>
+            <div class="stack tight" aria-live="polite">
+                {move || asked.with(|fields| (!fields.is_empty()).then(|| other_language(fields)))}
+                {move || judged.get().map(verdict)}
+            </div>
         </form>
     }
     .into_any()
@@ -258,7 +260,7 @@ fn choice(place: &Place, values: &[Value]) -> AnyView {
     let radios = values.map(|(index, value)| {
         view! { <label><input type="radio" name=place.pointer.clone() value=index checked={*value == chosen} /> {words(value)}</label> }
     });
-    view! { <div class="choices" role="radiogroup" aria-label=label on:change=choose>{radios.collect_view()}</div> }.into_any()
+    view! { <div class="segments" role="radiogroup" aria-label=label on:change=choose>{radios.collect_view()}</div> }.into_any()
 }
 
 fn number(place: &Place, whole: bool, min: Option<f64>, max: Option<f64>) -> AnyView {

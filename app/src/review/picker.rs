@@ -4,7 +4,7 @@ use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use serde_json::Value;
 
-use super::browser::{self, fold};
+use super::browser::fold;
 use super::editor::Place;
 use super::keys::is_composing;
 
@@ -57,6 +57,7 @@ pub fn picker(place: Place, values: &[String], most: Option<u64>) -> AnyView {
         set(rest);
     };
 
+    let search = NodeRef::<leptos::html::Input>::new();
     let key = move |event: KeyboardEvent| {
         let count = suggestions.read().len().max(1);
         match &*event.key() {
@@ -80,7 +81,7 @@ pub fn picker(place: Place, values: &[String], most: Option<u64>) -> AnyView {
             let label = t!(review.remove_value, value = value);
             let click = move |_| {
                 remove(index);
-                browser::focus("#edit .picker input");
+                _ = search.get().map(|search| search.focus());
             };
             view! { <li>{value} <button type="button" aria-label=label on:click=click>"×"</button></li> }
         };
@@ -101,8 +102,8 @@ pub fn picker(place: Place, values: &[String], most: Option<u64>) -> AnyView {
         (false, false) => t!(review.picker_none),
     };
     view! {
-        <div class="picker">
-            <input aria-label=label autocomplete="off" prop:value=typed on:input=input on:keydown=key />
+        <div class="value-picker">
+            <input node_ref=search aria-label=label autocomplete="off" prop:value=typed on:input=input on:keydown=key />
             <ul class="chips chosen">{chips}</ul>
             <ul class="chips offers" aria-live="polite">{offers}</ul>
             <p class="hint">{note}</p>

@@ -100,10 +100,11 @@ impl SignOffPanel {
             consequence.into_iter().flatten().collect::<Vec<_>>().join(" "),
             tone,
         );
+        let seed = sample.as_ref().map(|sample| t!(review.seed, seed = sample.seed));
         let checks = (!sign_off.checks.is_empty()).then(|| self.checks(&sign_off.checks));
         let done = move || self.done.get().map(|title| view! { <Notice tone=Tone::Good title /> });
         view! {
-            <Section title=t!(review.sign_off)>
+            <Section title=t!(review.sign_off) note=seed.unwrap_or_default()>
                 <div class="progress sign-off">
                     {ui::stats(stats)}
                     <Notice tone title>{ui::span("", text)} {read}</Notice>
@@ -221,11 +222,7 @@ fn sample_stats(sample: &Sample) -> Vec<ui::Stat> {
         t!(review.bound_so_far).into()
     };
     vec![
-        stat(
-            t!(review.sample_read),
-            read,
-            t!(review.drawn_from, n = count(sample.population), seed = sample.seed),
-        ),
+        stat(t!(review.sample_read), read, t!(review.drawn_from, n = count(sample.population))),
         stat(t!(review.defects), count(sample.defects), t!(review.defects_note)),
         stat(t!(review.bound), bound, note),
     ]

@@ -6,6 +6,7 @@ mod models;
 mod plan;
 mod render;
 mod request;
+mod sampling;
 mod stream;
 
 use std::path::Path;
