@@ -76,7 +76,8 @@ pub fn find(pane: &Element, wanted: &str) -> usize {
     const MOST_PLACES: usize = 500;
     let wanted: Vec<char> = wanted.chars().filter_map(fold).collect();
     let mut ranges = Vec::new();
-    for node in text_nodes(pane).iter().filter(|_| !wanted.is_empty()) {
+    let nodes = if wanted.is_empty() { Vec::new() } else { text_nodes(pane) };
+    for node in &nodes {
         // Each character that counts, with where it starts and ends in UTF-16.
         let mut end = 0;
         let text = node.text_content().unwrap_or_default();
