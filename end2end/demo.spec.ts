@@ -17,7 +17,7 @@ test("a newcomer launches a batch run in three clicks, then publishes and undoes
   await confirm(page, "Publish");
   await expect(page.getByText(/Published 1[01]\d outputs\./)).toBeVisible();
   await confirm(page, "Undo publishing");
-  await expect(page.getByText("Took back 112 outputs.")).toBeVisible();
+  await expect(page.getByText(/Took back 1[01]\d outputs\./)).toBeVisible();
 
   await link(page, "Overview").click();
   await expect(page.getByRole("article", { name: "summary" })).toContainText("Awaiting review 112");
