@@ -68,7 +68,10 @@ pub fn card(controls: Controls, shapes: Shapes, card: Card) -> AnyView {
     let (shape, shown) = (fetch_shape(shapes, &card, editing), card.clone());
     let content = move || match (editing.get(), diffing.get()) {
         (true, _) => fetched(shape, |shape| untrack(|| editor(desk, shown.output.clone(), shape))),
-        (false, true) if shown.published.is_some() => changes(&shown),
+        (false, true) if shown.published.is_some() => {
+            parts![shown.output.flags.iter().map(articles::flag).collect_view(), changes(&shown)]
+                .into_any()
+        }
         (false, diffing) => {
             let nothing = diffing.then(|| ui::hint(t!(review.nothing_to_compare)));
             let unsaved = draft::stored(&shown.output)

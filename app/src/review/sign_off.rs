@@ -9,6 +9,7 @@ use leptos::server_fn::codec::Json;
 
 use super::wording::{self, percent};
 use crate::CallError;
+use crate::runs::read_run;
 use crate::ui::{
     self, Button, Column, Command, Confirm, Load, Look, Notice, Section, Tone, count, stat,
 };
@@ -203,11 +204,11 @@ impl SignOffPanel {
                 }
                 Request::Dismiss(dismiss) => dismiss_check(self.id, dismiss).await.map(|_| None)?,
             };
-            if !self.done.is_disposed() {
-                self.done.set(done);
-                self.sign_off.refetch();
-                self.run.refetch();
-            }
+            // Set together, since a later redraw would close a dialog that was opened meanwhile.
+            let (run, sign_off) = (read_run(self.id).await?, read_sign_off(self.id).await?);
+            self.run.try_set(Some(Ok(run)));
+            self.sign_off.try_set(Some(Ok(sign_off)));
+            self.done.try_set(done);
             Ok(())
         });
     }

@@ -14,7 +14,7 @@ use katachi_api::{RunId, RunRow, RunState};
 use leptos::prelude::AnyView;
 
 pub use self::list::{RunsPage, table};
-pub use self::run::RunPage;
+pub use self::run::{RunPage, read_run};
 use crate::ui::{self, Share, Tone, words};
 
 pub fn href(run: RunId) -> String {
