@@ -81,7 +81,10 @@ async fn list_outputs(
 }
 
 /// Opens any output for review, and claims it unless someone else has.
-#[utoipa::path(post, path = "/outputs/{output}/claim", responses((status = OK, body = ReviewCard)))]
+#[utoipa::path(
+    post, path = "/outputs/{output}/claim", params(("output" = OutputId, Path)),
+    responses((status = OK, body = ReviewCard))
+)]
 async fn claim_output(
     State(engine): State<Engine>,
     actor: Extension<Actor>,
@@ -92,7 +95,7 @@ async fn claim_output(
 
 /// How an output differs from its article's published one.
 #[utoipa::path(
-    get, path = "/outputs/{output}/diff",
+    get, path = "/outputs/{output}/diff", params(("output" = OutputId, Path)),
     responses((status = OK, body = Vec<FieldDiff>))
 )]
 async fn diff_output(
@@ -105,7 +108,7 @@ async fn diff_output(
 
 /// Approves, edits, rejects or regenerates an output.
 #[utoipa::path(
-    post, path = "/outputs/{output}/decisions",
+    post, path = "/outputs/{output}/decisions", params(("output" = OutputId, Path)),
     responses((status = CREATED, body = Decision))
 )]
 async fn decide(
@@ -119,7 +122,7 @@ async fn decide(
 
 /// Takes back the latest decision on an article.
 #[utoipa::path(
-    post, path = "/decisions/{decision}/undo",
+    post, path = "/decisions/{decision}/undo", params(("decision" = DecisionId, Path)),
     responses((status = OK, body = Decision))
 )]
 async fn undo_decision(
@@ -131,7 +134,10 @@ async fn undo_decision(
 }
 
 /// A run's sample, its bound on the defect rate, and its flags.
-#[utoipa::path(get, path = "/runs/{run}/sign-off", responses((status = OK, body = SignOff)))]
+#[utoipa::path(
+    get, path = "/runs/{run}/sign-off", params(("run" = RunId, Path)),
+    responses((status = OK, body = SignOff))
+)]
 async fn get_sign_off(
     State(engine): State<Engine>,
     actor: Extension<Actor>,
@@ -141,7 +147,10 @@ async fn get_sign_off(
 }
 
 /// Dismisses one check's flags on a run, or brings them back.
-#[utoipa::path(post, path = "/runs/{run}/dismiss", responses((status = OK, body = SignOff)))]
+#[utoipa::path(
+    post, path = "/runs/{run}/dismiss", params(("run" = RunId, Path)),
+    responses((status = OK, body = SignOff))
+)]
 async fn dismiss_check(
     State(engine): State<Engine>,
     actor: Extension<Actor>,
