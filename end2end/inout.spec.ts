@@ -53,7 +53,7 @@ test("existing outputs come in, and go out as CSV with their articles", async ({
   await button(page.getByRole("dialog"), "Export").click();
   const download = await downloading;
   expect(download.suggestedFilename()).toBe("summary-published.csv");
-  expect(await readFile(await download.path(), "utf8")).toMatch(/^\ufeffid,.*'=古い要約.*キューの再試行/s);
+  expect(await readFile(await download.path(), "utf8")).toMatch(/^\ufeff"id",.*'=古い要約.*キューの再試行/s);
 });
 
 test("an article is withdrawn and brought back", async ({ page }) => {

@@ -105,8 +105,8 @@ impl Import {
                 let send = move || self.command.run(self.send());
                 let button = view! { <Button label=t!(inout.import) look=Look::Primary disabled=hopeless on_click=send /> };
                 let actions =
-                    ui::group("actions", parts![button, ui::hint(t!(inout.safe_to_repeat))]);
-                (preview::view(*preview, part, &self.choices.get_untracked()), actions).into_any()
+                    ui::group("cluster", parts![button, ui::hint(t!(inout.safe_to_repeat))]);
+                (actions, preview::view(*preview, part, &self.choices.get_untracked())).into_any()
             }
             Stage::Sending(sent) => report::progress(sent),
             Stage::Done(report) => report::view(report),

@@ -11,6 +11,7 @@ use crate::articles;
 use crate::query::Query;
 use crate::ui::{self, Column, Field, Fieldset, Notice, Select, Tone};
 
+const TAGS_SHOWN: usize = 6;
 const ENCODINGS: [&str; 5] = ["UTF-8", "Shift_JIS", "EUC-JP", "UTF-16LE", "windows-1252"];
 
 pub fn view(preview: UploadPreview, part: Part, choices: &Query) -> AnyView {
@@ -103,7 +104,9 @@ fn article_table(articles: Vec<Article>) -> AnyView {
     let row = |article: Article| {
         let mut details = vec![ui::span("mono", &article.id)];
         details.extend(article.lang.map(|lang| ui::span("", lang)));
-        details.extend(article.tags.iter().map(|tag| ui::span("", format!("#{tag}"))));
+        details.extend(
+            article.tags.iter().take(TAGS_SHOWN).map(|tag| ui::span("", format!("#{tag}"))),
+        );
         let title = ui::span("title", articles::name(&article.title, &article.id));
         let record = (title, ui::group("meta", details), ui::span("excerpt", article.body));
         parts![record, article.published_at.map(ui::date)]

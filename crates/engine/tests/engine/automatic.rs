@@ -229,7 +229,7 @@ async fn the_policy_publishes_only_later_automatic_outputs_and_can_be_undone() {
 }
 
 #[tokio::test]
-async fn a_flagged_output_waits_for_a_person_and_an_edit_is_never_run_again() {
+async fn a_flagged_output_waits_for_a_person_and_an_edit_is_never_replaced() {
     let world = World::automated(5.0).await;
     world.switch(json!({ "publishes": true })).await;
     let checks = json!({ "style": { "glossary": [{ "term": "別の語", "avoid": ["KZ000003"] }] } });
@@ -240,7 +240,9 @@ async fn a_flagged_output_waits_for_a_person_and_an_edit_is_never_run_again() {
     let flagged = world.engine.article(&world.admin, "a3").await.unwrap().outputs.remove(0);
     assert!(!flagged.flags.is_empty() && !flagged.published, "{flagged:#?}");
 
-    let edit = json!({ "action": { "kind": "edit", "value": flagged.value } });
+    let mut value = flagged.value;
+    value["summary_ja"] = "人が直した要約です。".into();
+    let edit = json!({ "action": { "kind": "edit", "value": value } });
     world
         .engine
         .decide(&world.admin, flagged.id, &serde_json::from_value(edit).unwrap())
@@ -248,4 +250,6 @@ async fn a_flagged_output_waits_for_a_person_and_an_edit_is_never_run_again() {
         .unwrap();
     world.import([with(3, "body", "書き直しました。")]).await;
     assert_eq!(world.run_sizes().await, [1]);
+    world.import_outputs("old.csv", "id,summary_ja\na3,古い要約\n".into()).await;
+    assert_eq!(world.export(None).await[0].output, Some(value));
 }
