@@ -246,7 +246,7 @@ async fn an_upload_ends_when_its_sender_is_disabled() {
     .await;
     console.katachi.ok("user disable leaver").await;
     let answer = soon(upload).await.unwrap().unwrap().text().await.unwrap();
-    assert!(answer.contains("the 500 articles before that were kept"), "{answer}");
+    assert!(answer.contains("the 500 records before that were kept"), "{answer}");
 }
 
 #[cfg(unix)]
