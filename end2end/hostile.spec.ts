@@ -30,6 +30,10 @@ const PAGES: [path: string, shows?: string][] = [
   ["/review/outputs", LONG],
   ["/review/feedback", LONG],
   ["/review/checks", LONG],
+  ["/experiments"],
+  ["/experiments/new", SHORT],
+  ["/experiments/1", SHORT],
+  ["/experiments/1/blind", "<x-evil"],
   ["/settings"],
   ["/settings/models", SHORT],
   ["/settings/models?edit=hostile.model", SHORT],
@@ -104,6 +108,10 @@ async function plantHostileText(request: APIRequestContext): Promise<void> {
   await post("outputs/2/decisions", { action: { kind: "reject", reason: "other", note: LONG } });
   const checks = { style: { glossary: [{ term: LONG, avoid: [SHORT] }] } };
   expect((await request.put("/api/v1/tasks/summary/checks", { data: checks })).ok()).toBe(true);
+  await post("tasks/other/versions", { source });
+  await post("tasks/other/versions", { source: { ...source, user: "<title>B {{ article.title }}</title><body>B</body>" } });
+  await post("experiments", { task: "other", baseline: { version: 1 }, candidate: { version: 2 }, save_set: SHORT });
+  await expect.poll(async () => (await get<{ verdict: unknown }>("experiments/1")).verdict).not.toBeNull();
 }
 
 /** Goes there through the router, without loading a page from the server. */

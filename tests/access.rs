@@ -40,6 +40,10 @@ const TABLE: &[(Who, &str, &str)] = &[
     (Editor,   "GET /review/outputs", ""),
     (Editor,   "GET /review/feedback", ""),
     (Editor,   "GET /review/checks", ""),
+    (Editor,   "GET /experiments", ""),
+    (Editor,   "GET /experiments/new", ""),
+    (Editor,   "GET /experiments/{id}", ""),
+    (Editor,   "GET /experiments/{id}/blind", ""),
     (Admin,    "GET /settings", ""),
     (Editor,   "GET /settings/models", ""),
     (Editor,   "GET /settings/automation", ""),
@@ -93,6 +97,15 @@ const TABLE: &[(Who, &str, &str)] = &[
     (Editor,   "POST /api/console/dismiss", r#"{"run": 1, "dismiss": {"check": "cut-off", "dismissed": true}}"#),
     (Editor,   "POST /api/console/waiting", "{}"),
     (Editor,   "POST /api/console/trends", "{}"),
+    (Editor,   "POST /api/console/experiments", r#"{"paging": {}}"#),
+    (Editor,   "POST /api/console/experiment", r#"{"experiment": 1}"#),
+    (Editor,   "POST /api/console/experiment-choices", "{}"),
+    (Editor,   "POST /api/console/plan-experiment", r#"{"compare": {"task": "summary", "baseline": {"version": 1}, "candidate": {"version": 1}}}"#),
+    (Engineer, "POST /api/console/launch-experiment", r#"{"compare": {"task": "summary", "baseline": {"version": 1}, "candidate": {"version": 1}}}"#),
+    (Engineer, "POST /api/console/stop-experiment", r#"{"experiment": 1}"#),
+    (Editor,   "POST /api/console/blind-pair", r#"{"experiment": 1}"#),
+    (Editor,   "POST /api/console/vote", r#"{"experiment": 1, "vote": {"article": "1", "choice": "tie"}}"#),
+    (Editor,   "POST /api/console/latest-verdict", r#"{"task": "summary", "version": 1}"#),
     (Editor,   "POST /api/console/models", "{}"),
     (Admin,    "POST /api/console/save-model", r#"{"model": $MODEL}"#),
     (Editor,   "POST /api/console/profiles", "{}"),
@@ -172,6 +185,15 @@ const TABLE: &[(Who, &str, &str)] = &[
     (Editor,   "GET /api/v1/tasks/{task}/versions/{number}/feedback", ""),
     (Editor,   "GET /api/v1/overview/waiting", ""),
     (Editor,   "GET /api/v1/overview/trends", ""),
+    (Editor,   "GET /api/v1/experiments", ""),
+    (Engineer, "POST /api/v1/experiments", r#"{"task": "summary", "baseline": {"version": 1}, "candidate": {"version": 1}}"#),
+    (Editor,   "POST /api/v1/experiment-plans", r#"{"task": "summary", "baseline": {"version": 1}, "candidate": {"version": 1}}"#),
+    (Editor,   "GET /api/v1/experiments/{experiment}", ""),
+    (Engineer, "POST /api/v1/experiments/{experiment}/stop", ""),
+    (Editor,   "GET /api/v1/experiments/{experiment}/pair", ""),
+    (Editor,   "POST /api/v1/experiments/{experiment}/votes", r#"{"article": "1", "choice": "tie"}"#),
+    (Editor,   "GET /api/v1/tasks/{task}/versions/{number}/verdict", ""),
+    (Editor,   "GET /api/v1/article-sets", ""),
     (Editor,   "GET /api/v1/models", ""),
     (Admin,    "POST /api/v1/models", "$MODEL"),
     (Editor,   "GET /api/v1/profiles", ""),
@@ -297,7 +319,10 @@ async fn samples(console: &Console, admin: &Caller) -> Vec<(&'static str, String
         ("{decision}", "999".into()),
         ("{file}", asset.unwrap().into()),
     ];
-    samples.extend(["{id}", "{*id}", "{run}", "{item}", "{number}"].map(|name| (name, "1".into())));
+    samples.extend(
+        ["{id}", "{experiment}", "{*id}", "{run}", "{item}", "{number}"]
+            .map(|name| (name, "1".into())),
+    );
     samples
 }
 

@@ -119,3 +119,17 @@ async fn settings_come_from_a_file_and_errors_keep_passwords_to_themselves() {
         assert!(error.contains("postgres://") && !error.contains("hunter2"), "{error}");
     }
 }
+
+#[tokio::test]
+async fn compare_gives_a_verdict_and_leaves_the_articles_due() {
+    let katachi = Katachi::new().await;
+    katachi.import_articles(12).await;
+    let compared = katachi.json("compare summary 1 1:prompt --sample 10 --yes").await;
+    assert_eq!(
+        (&compared["verdict"], &compared["comparison"]["articles"]),
+        (&json!("inconclusive"), &json!(10))
+    );
+    assert_eq!(katachi.sandbox.ledger().totals.billed, 30);
+    assert_eq!(katachi.json("plan summary").await["items"], 12);
+    assert!(katachi.error("compare summary 1 2 --yes").await.contains("no version `2`"));
+}

@@ -15,6 +15,7 @@ mod articles;
 mod call;
 #[cfg(feature = "ssr")]
 mod document;
+mod experiments;
 mod export;
 mod import;
 mod launch;
@@ -58,6 +59,10 @@ pub fn App() -> AnyView {
                     <Route path=path!("/runs") view=runs::RunsPage />
                     <Route path=path!("/runs/new") view=launch::LaunchPage />
                     <Route path=path!("/runs/:id") view=runs::RunPage />
+                    <Route path=path!("/experiments") view=experiments::ExperimentsPage />
+                    <Route path=path!("/experiments/new") view=experiments::NewExperimentPage />
+                    <Route path=path!("/experiments/:id") view=experiments::ExperimentPage />
+                    <Route path=path!("/experiments/:id/blind") view=experiments::BlindPage />
                     <Route path=path!("/settings") view=settings::ConnectionPage />
                     <Route path=path!("/settings/models") view=settings::ModelsPage />
                     <Route path=path!("/settings/automation") view=settings::AutomationPage />

@@ -52,6 +52,7 @@ fn rail(viewer: Actor) -> AnyView {
         link("/studio", t!(common.studio), "M10 3 17.5 16.5h-15z"),
         link("/runs", t!(common.runs), "M10 2.5a7.5 7.5 0 1 0 7.5 7.5M10 6v4l3 2"),
         link("/review", t!(common.review), "M3 10.5 8 15.5 17 5"),
+        link("/experiments", t!(experiments.title), "M7.5 2.5h5M8.5 2.5v5l-5 10h13l-5-10v-5"),
         link(settings::first_tab(), t!(common.settings), "M3 6h14M3 14h14M7 3.5v5M13 11.5v5"),
     ];
     view! {

@@ -41,7 +41,8 @@ CREATE INDEX runs_by_state ON runs (state);
 CREATE TABLE items (
     id          INTEGER PRIMARY KEY,
     run_id      BIGINT NOT NULL REFERENCES runs,
-    task_id     BIGINT NOT NULL,
+    -- Null in an experiment, whose items keep no article from other runs.
+    task_id     BIGINT,
     article_key BIGINT NOT NULL,
     revision_id BIGINT NOT NULL,
     state       TEXT NOT NULL DEFAULT 'pending',
@@ -95,6 +96,7 @@ CREATE TABLE attempts (
     worker          BIGINT,
     takeovers       BIGINT NOT NULL DEFAULT 0,
     sent_at         BIGINT NOT NULL,
+    received_at     BIGINT,
     -- With the version and the revision, the adjustment rebuilds the request that has this hash.
     request_hash    BLOB NOT NULL,
     adjustment      TEXT,

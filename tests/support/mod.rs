@@ -50,7 +50,8 @@ impl Katachi {
 
     /// `katachi ARGUMENTS`, in the test's folder, with nothing from the real environment.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_katachi"));
+        let binary = std::env::var_os("KATACHI_BIN");
+        let mut command = Command::new(binary.unwrap_or(env!("CARGO_BIN_EXE_katachi").into()));
         command.args(arguments.split_whitespace()).current_dir(self.folder.path());
         command.stdin(Stdio::null()).kill_on_drop(true).env_clear();
         command.env("HOME", self.folder.path()).env("TMPDIR", self.folder.path()).envs([

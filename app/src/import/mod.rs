@@ -5,7 +5,7 @@ mod report;
 #[cfg(feature = "hydrate")]
 mod upload;
 
-use katachi_api::{ImportReport, Permission, UploadPreview, VersionRow};
+use katachi_api::{ImportReport, UploadPreview, VersionRow};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use leptos::{ev, html};
@@ -18,7 +18,7 @@ use crate::visit::hydrated;
 #[server(endpoint = "console/import-targets", input = Json)]
 async fn read_targets() -> Result<Vec<VersionRow>, CallError> {
     let (engine, actor) = crate::call::caller().await?;
-    actor.require(Permission::Import)?;
+    actor.require(katachi_api::Permission::Import)?;
     Ok(engine.tasks(&actor).await?)
 }
 

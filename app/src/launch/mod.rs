@@ -3,14 +3,14 @@
 mod plan;
 mod selection;
 
-use katachi_api::{Error, Launch, Permission, Plan, RunId, Selection, VersionRow};
+use katachi_api::{Error, ExperimentRow, Launch, Permission, Plan, RunId, Selection, VersionRow};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
 use crate::query::{Query, use_go, use_query};
 use crate::ui::{self, Command, Empty, PageHeader};
 use crate::visit::may;
-use crate::{CallError, runs};
+use crate::{CallError, experiments, runs};
 
 #[server(endpoint = "console/tasks", input = Json)]
 async fn list_tasks() -> Result<Vec<VersionRow>, CallError> {
@@ -54,7 +54,11 @@ pub fn LaunchPage() -> AnyView {
         |key| async move {
             let query = Query::decode(&key);
             let Some(task) = query.parsed("task") else { return Ok((key, None)) };
-            Ok((key, plan_run(task, selection::read(&query)?).await?))
+            let Some(plan) = plan_run(task, selection::read(&query)?).await? else {
+                return Ok((key, None));
+            };
+            let verdict = experiments::latest_verdict(plan.task.clone(), plan.version).await?;
+            Ok((key, Some((plan, verdict))))
         },
     );
 
@@ -70,10 +74,13 @@ pub fn LaunchPage() -> AnyView {
             Ok(())
         });
     });
-    let show_plan = move |(key, plan): (String, Option<Plan>)| {
+    let show_plan = move |(key, plan): (String, Option<(Plan, Option<ExperimentRow>)>)| {
         let outdated = key != wanted.get();
         let content = match plan {
-            Some(plan) => plan::view(plan, &query.get(), outdated, command, launch),
+            Some((plan, verdict)) => {
+                let verdict = experiments::verdict_line(&plan.task, plan.version, verdict);
+                (verdict, plan::view(plan, &query.get(), outdated, command, launch)).into_any()
+            }
             None if query.read().has("task") => plan::nothing_due(),
             None => view! { <Empty title=t!(launch.choose_task) /> }.into_any(),
         };

@@ -5,7 +5,7 @@ mod card;
 mod checks;
 mod desk;
 mod dialogs;
-mod diff;
+pub mod diff;
 mod draft;
 mod editor;
 mod feedback;

@@ -83,6 +83,8 @@ fn kind(kind: Kind) -> &'static str {
         Kind::Decision => t!(errors.kind.decision),
         Kind::Output => t!(errors.kind.output),
         Kind::Draft => t!(errors.kind.draft),
+        Kind::ArticleSet => t!(experiments.article_set),
+        Kind::Experiment => t!(experiments.kind),
         Kind::Item => t!(errors.kind.item),
         Kind::Model => t!(errors.kind.model),
         Kind::Path => t!(errors.kind.path),

@@ -23,6 +23,7 @@ words! {
         Review,
         /// Save versions, and change checks.
         SaveVersions,
+        Experiment,
         Import,
         /// Launch runs and steer them.
         Launch,
@@ -36,7 +37,7 @@ impl Role {
     pub fn may(self, permission: Permission) -> bool {
         let least = match permission {
             Permission::Read | Permission::Draft | Permission::Review => Role::Editor,
-            Permission::SaveVersions => Role::Engineer,
+            Permission::SaveVersions | Permission::Experiment => Role::Engineer,
             Permission::Import
             | Permission::Launch
             | Permission::Publish

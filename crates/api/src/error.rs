@@ -119,8 +119,10 @@ words! {
     /// A kind of thing that can be looked up by name.
     pub enum Kind {
         Article,
+        ArticleSet,
         Decision,
         Draft,
+        Experiment,
         Item,
         Model,
         Output,

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{ExperimentId, Money, OutputMode, Route, RunRow, Selection, Timestamp, words};
+use crate::{
+    ExperimentId, FieldDiff, Money, OutputMode, Route, RunRow, Selection, Timestamp, words,
+};
 
 /// What an experiment compares, and on which articles.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -227,6 +229,7 @@ pub struct ChangedArticle {
     pub noise: f64,
     pub baseline: Value,
     pub candidate: Value,
+    pub diff: Vec<FieldDiff>,
 }
 
 /// Two outputs for one article. Nothing in it tells which is the candidate's.

@@ -136,6 +136,13 @@ words! {
     }
 }
 
+impl Cause {
+    /// The model answered, and answered badly. The other causes are the service's, or ours.
+    pub fn is_a_bad_reply(self) -> bool {
+        matches!(self, Self::Truncated | Self::Refused | Self::Invalid | Self::Hollow)
+    }
+}
+
 /// An attempt that gave no usable output, in the provider's or the judge's words.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

@@ -131,7 +131,7 @@ impl Source {
                 "SELECT i.id AS position, i.revision_id, r.version_id, i.run_id, o.id AS output_id,
                     i.state, i.cause
                  FROM items i JOIN runs r ON r.id = i.run_id LEFT JOIN outputs o ON o.item_id = i.id
-                 WHERE i.run_id = :run AND i.id > :after AND i.task_id IS NOT NULL
+                 WHERE i.run_id = :run AND i.id > :after
                    AND NOT (SELECT withdrawn FROM articles WHERE key = i.article_key)
                  ORDER BY i.id",
                 run,
@@ -139,7 +139,8 @@ impl Source {
             ),
         };
         sql!(
-            "SELECT e.position, e.revision_id, a.id, r.title, e.state, x.value, x.flags, e.cause, e.run_id,
+            "SELECT e.position, e.revision_id, a.id, r.title, e.state, e.cause, e.run_id,
+                COALESCE(x.value, trial.value) AS value, COALESCE(x.flags, trial.flags) AS flags,
                 v.number, v.model, COALESCE(
                     (SELECT reviewer FROM decisions WHERE output_id = e.output_id AND kind = 'approve'
                         AND NOT undone ORDER BY id DESC LIMIT 1),
@@ -149,6 +150,7 @@ impl Source {
              JOIN articles a ON a.key = r.article_key
              LEFT JOIN versions v ON v.id = e.version_id
              LEFT JOIN output_values x ON x.output_id = e.output_id
+             LEFT JOIN trial_outputs trial ON e.output_id IS NULL AND trial.item_id = e.position
              ORDER BY e.position",
             entries,
             limit
@@ -175,13 +177,7 @@ fn export_line(row: &Row) -> Result<ExportLine> {
 async fn run_of_task(db: &mut Db, task: &str, run: RunRef) -> Result<RunId> {
     let (which, name) = match run {
         // Neither a regeneration nor a part of an experiment.
-        RunRef::Latest => (
-            sql!(
-                "reservation_id IS NULL
-                 AND (SELECT task_id FROM items WHERE run_id = runs.id ORDER BY id LIMIT 1) IS NOT NULL"
-            ),
-            format!("latest of {task}"),
-        ),
+        RunRef::Latest => (sql!("reservation_id IS NULL"), format!("latest of {task}")),
         RunRef::Id(id) => (sql!("id = :id", id), format!("{id} of {task}")),
     };
     let query = sql!(

@@ -10,6 +10,7 @@ mod backup;
 mod budget;
 mod checks;
 mod clock;
+mod experiments;
 mod export;
 mod feed;
 mod models;

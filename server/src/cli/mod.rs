@@ -1,6 +1,7 @@
 //! The command line. It works on the database directly, as an admin, with or without a server.
 
 mod check;
+mod compare;
 mod daily;
 mod doctor;
 mod export;
@@ -95,6 +96,8 @@ enum DatabaseCommand {
     Cancel { run: RunId },
     /// Try a run's failed items again, and wait until it ends or pauses
     Retry { run: RunId },
+    /// Tell whether version B of a task is better than version A, or only differs by noise
+    Compare(compare::Args),
     /// Carry runs forward without serving the console
     Work(run::Work),
     /// Print a task's published outputs, or every item of a run
@@ -189,6 +192,7 @@ impl DatabaseCommand {
             Self::Resume(args) => steer::resume(args, cx).await,
             Self::Cancel { run } => steer::and_wait(run, Steer::Cancel, cx).await,
             Self::Retry { run } => steer::and_wait(run, Steer::RetryFailed, cx).await,
+            Self::Compare(args) => compare::run(args, cx).await,
             Self::Work(args) => run::work(args, cx).await,
             Self::Export(args) => export::run(args, cx).await,
             Self::Check(args) => check::run(args, cx).await,

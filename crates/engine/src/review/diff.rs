@@ -13,7 +13,7 @@ const PATIENCE: Duration = Duration::from_millis(500);
 const SHORTEST_MATCH_BYTES: usize = 6;
 
 /// Only the fields that differ.
-pub(super) fn diff(before: &Value, after: &Value) -> Vec<FieldDiff> {
+pub(crate) fn diff(before: &Value, after: &Value) -> Vec<FieldDiff> {
     let (mut old, mut new) = (Map::new(), Map::new());
     flatten(before, String::new(), &mut old);
     flatten(after, String::new(), &mut new);

@@ -3,7 +3,7 @@
 mod cards;
 mod claims;
 mod decisions;
-mod diff;
+pub(crate) mod diff;
 mod feedback;
 pub(crate) mod flags;
 mod list;

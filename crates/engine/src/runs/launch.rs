@@ -1,7 +1,8 @@
 //! Starting a run: its version, prices and articles are frozen in one transaction.
 
 use katachi_api::{
-    Actor, AuditAction, Error, Launch, Permission, Result, Route, RunId, RunRow, RunState,
+    Actor, AuditAction, Error, ExperimentId, Launch, Permission, Result, Route, RoutePlan, RunId,
+    RunRow, RunState,
 };
 use serde_json::json;
 
@@ -11,6 +12,12 @@ use crate::Engine;
 use crate::store::{Json, Tx, list, sql};
 use crate::tasks::conflict;
 use crate::worker::send_on_demand;
+
+/// A launch whose route is available and whose endpoint answers.
+pub(crate) struct Cleared {
+    priced: RoutePlan,
+    endpoint: String,
+}
 
 impl Engine {
     pub async fn launch(&self, actor: &Actor, launch: &Launch) -> Result<RunRow> {
@@ -31,13 +38,21 @@ impl Engine {
         launch: &Launch,
         planned: &Planned,
     ) -> Result<(Tx, LockedRun)> {
+        let cleared = self.clear(launch, planned).await?;
+        let mut tx = self.store.write().await?;
+        tx.lock("items").await?;
+        let run = self.insert_run(&mut tx, actor, launch, planned, cleared, None).await?;
+        Ok((tx, run))
+    }
+
+    /// Makes the checks that need the network, and so must come before the transaction.
+    pub(crate) async fn clear(&self, launch: &Launch, planned: &Planned) -> Result<Cleared> {
         let Planned { plan, version, model, .. } = planned;
-        let nothing_due = || Error::NothingDue { task: launch.task.clone() };
         if launch.version.is_some_and(|number| number != plan.version) {
             return Err(conflict(version.row.clone()));
         }
         if plan.items == 0 {
-            return Err(nothing_due());
+            return Err(Error::NothingDue { task: launch.task.clone() });
         }
         let route = launch.route.unwrap_or(plan.recommended);
         let priced = plan
@@ -51,15 +66,25 @@ impl Engine {
         // A run that could never start would keep its articles from the next one.
         let endpoint = self.providers.endpoint(&model.id).await?;
         self.providers.ping(&model.id).await?;
+        Ok(Cleared { priced: priced.clone(), endpoint })
+    }
 
-        let now = self.clock.now();
-        let mut tx = self.store.write().await?;
-        tx.lock("items").await?;
+    pub(crate) async fn insert_run(
+        &self,
+        tx: &mut Tx,
+        actor: &Actor,
+        launch: &Launch,
+        planned: &Planned,
+        Cleared { priced, endpoint }: Cleared,
+        experiment: Option<ExperimentId>,
+    ) -> Result<LockedRun> {
+        let Planned { plan, version, model, .. } = planned;
+        let (route, now) = (priced.route, self.clock.now());
         let insert = sql!(
             "INSERT INTO runs (task_id, version_id, route, endpoint, keep_files, launched_by, launched_at,
-                planned_cost, planned_seconds, state, cap, model)
+                planned_cost, planned_seconds, state, cap, model, experiment_id)
              VALUES (:task, :version, :route, :endpoint, :keep_files, :actor, :now,
-                :cost, :seconds, :state, :cap, :model)
+                :cost, :seconds, :state, :cap, :model, :experiment)
              RETURNING id",
             task = version.task_id,
             version = version.id,
@@ -73,18 +98,19 @@ impl Engine {
             state = RunState::Running,
             cap = launch.max_cost_usd,
             model = Json(model),
+            experiment,
         );
         let id = tx.value(insert).await?;
-        let mut run = LockedRun::lock(&mut tx, id).await?;
-        run.total = insert_items(&mut tx, id, planned, route).await?;
+        let mut run = LockedRun::lock(tx, id).await?;
+        run.total = insert_items(tx, id, planned, route, experiment.is_none()).await?;
         if run.total == 0 {
-            return Err(nothing_due());
+            return Err(Error::NothingDue { task: launch.task.clone() });
         }
         if let (Route::Batch, Some(quota)) = (route, model.model.batch) {
             // Never so many that the rest would be too few for a job.
             let probes = PROBES.min(run.total.saturating_sub(quota.min_records.into()));
             run.probing = probes > 0;
-            send_on_demand(&mut tx, id, probes).await?;
+            send_on_demand(tx, id, probes).await?;
         }
         let detail = json!({
             "task": launch.task,
@@ -93,18 +119,24 @@ impl Engine {
             "items": run.total,
             "max_cost_usd": launch.max_cost_usd,
         });
-        self.audit(&mut tx, actor, AuditAction::Launch, &format!("run {id}"), detail).await?;
-        Ok((tx, run))
+        self.audit(tx, actor, AuditAction::Launch, &format!("run {id}"), detail).await?;
+        Ok(run)
     }
 }
 
 /// The selection is evaluated again here, under the lock, so what another launch took is left out.
-async fn insert_items(tx: &mut Tx, run: RunId, planned: &Planned, route: Route) -> Result<u64> {
+async fn insert_items(
+    tx: &mut Tx,
+    run: RunId,
+    planned: &Planned,
+    route: Route,
+    holds_articles: bool,
+) -> Result<u64> {
     let insert = sql!(
         "INSERT INTO items (run_id, task_id, article_key, revision_id, batched)
          SELECT :run, :task, key, revision_id, :batched FROM (:articles) chosen ORDER BY key",
         run,
-        task = planned.version.task_id,
+        task = holds_articles.then_some(planned.version.task_id),
         batched = route == Route::Batch,
         articles = planned.articles,
     );
@@ -112,10 +144,9 @@ async fn insert_items(tx: &mut Tx, run: RunId, planned: &Planned, route: Route) 
     tx.execute(sql!(
         "INSERT INTO item_inputs (item_id, output_id)
          SELECT i.id, p.output_id FROM tasks t
-         JOIN published p ON p.task_id = t.id
-         JOIN items i ON i.task_id = :task AND i.article_key = p.article_key AND i.state IN ('pending', 'sent')
+         CROSS JOIN items i
+         JOIN published p ON p.task_id = t.id AND p.article_key = i.article_key
          WHERE t.name IN :other_tasks AND i.run_id = :run",
-        task = planned.version.task_id,
         other_tasks = list(planned.task.other_tasks()),
         run,
     ))

@@ -31,7 +31,7 @@ pub(crate) struct LockedRun {
     pub(crate) failed: u64,
     pub(crate) cancelled: u64,
     pub(crate) tally: Tally,
-    /// What pays for a regeneration, in a person's daily budget.
+    /// What pays for a regeneration or an experiment, in a person's daily budget.
     reservation: Option<i64>,
 }
 
@@ -76,13 +76,18 @@ impl LockedRun {
         run.await?.ok_or_else(|| Error::not_found(Kind::Run, id))
     }
 
-    /// Saves the run and commits, ending the run if nothing is left to do.
-    pub(crate) async fn commit(mut self, mut tx: Tx, now: Timestamp) -> Result<()> {
+    pub(crate) async fn commit(self, mut tx: Tx, now: Timestamp) -> Result<()> {
+        self.save(&mut tx, now).await?;
+        tx.commit().await
+    }
+
+    /// Ends the run if nothing is left to do.
+    pub(crate) async fn save(mut self, tx: &mut Tx, now: Timestamp) -> Result<()> {
         let id = self.id;
         let capped = self.pause.as_ref().is_some_and(|pause| pause.reason == PauseReason::Cap);
         if capped && self.reservation.is_some() {
-            // Nobody watches a regeneration, and a paused one would keep its article from other runs.
-            self.cancel(&mut tx).await?;
+            // Its owner cannot raise the cap, and a pause would go on holding their budget.
+            self.cancel(tx).await?;
         }
         let no_open_job = sql!(
             "SELECT NOT EXISTS (SELECT 1 FROM jobs WHERE run_id = :id AND stage <> 'done')",
@@ -93,8 +98,8 @@ impl LockedRun {
             self.state = if cancelled { RunState::Cancelled } else { RunState::Finished };
             self.pause = None;
             match self.reservation {
-                Some(reservation) => settle_budget(&mut tx, reservation, self.spent).await?,
-                None => draw_sample(&mut tx, id).await?,
+                Some(reservation) => settle_budget(tx, reservation, self.spent).await?,
+                None => draw_sample(tx, id).await?,
             }
         }
         tx.execute(sql!(
@@ -120,8 +125,8 @@ impl LockedRun {
             tally = Json(&self.tally),
             id,
         ))
-        .await?;
-        tx.commit().await
+        .await
+        .map(drop)
     }
 
     fn ended(&self) -> u64 {

@@ -12,13 +12,13 @@ use crate::store::Sql;
 use crate::tasks::{Version, compile};
 
 /// A plan, with all that launching it needs.
-pub(super) struct Planned {
-    pub(super) plan: Plan,
-    pub(super) version: Version,
-    pub(super) task: Arc<Task>,
-    pub(super) model: PricedModel,
+pub(crate) struct Planned {
+    pub(crate) plan: Plan,
+    pub(crate) version: Version,
+    pub(crate) task: Arc<Task>,
+    pub(crate) model: PricedModel,
     /// A query for the articles to send.
-    pub(super) articles: Sql,
+    pub(crate) articles: Sql,
 }
 
 impl Engine {
@@ -28,14 +28,14 @@ impl Engine {
         Ok(self.planned(task, selection).await?.plan)
     }
 
-    pub(super) async fn planned(&self, name: &str, selection: &Selection) -> Result<Planned> {
+    pub(crate) async fn planned(&self, name: &str, selection: &Selection) -> Result<Planned> {
         let version = self.load_version(name, None).await?;
         let selected = select(&mut self.store.read(), &version, selection).await?;
         self.planned_for(version, selected).await
     }
 
     /// `selected` is a query for the `key`, `revision_id` and `tokens` of articles.
-    pub(super) async fn planned_for(&self, version: Version, selected: Sql) -> Result<Planned> {
+    pub(crate) async fn planned_for(&self, version: Version, selected: Sql) -> Result<Planned> {
         let model = self.priced_model(&version.row.model).await?;
         let task = Arc::new(compile(&version.source, &model.model).await?);
 

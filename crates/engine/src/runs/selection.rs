@@ -13,6 +13,27 @@ use crate::tasks::Version;
 /// An article that another run is working on is never selected, even by `all`.
 pub(super) async fn select(db: &mut Db, version: &Version, selection: &Selection) -> Result<Sql> {
     let task = version.task_id;
+    let free = sql!(
+        "AND NOT EXISTS (
+            SELECT 1 FROM items i
+            WHERE i.task_id = :task AND i.article_key = a.key AND i.state IN ('pending', 'sent')
+         ) :due",
+        task,
+        due = (!selection.all).then(|| sql!(
+            "AND NOT EXISTS (SELECT 1 FROM standing_outputs o WHERE o.article_key = a.key AND o.task_id = :task)",
+            task
+        )),
+    );
+    narrow(db, selection, version.id, free).await
+}
+
+/// The same query with only the selection's filters, among the articles `a` that meet `conditions`.
+pub(crate) async fn narrow(
+    db: &mut Db,
+    selection: &Selection,
+    seed: i64,
+    conditions: Sql,
+) -> Result<Sql> {
     let only_some = match (selection.newest, selection.sample) {
         (Some(_), Some(_)) => {
             return Err(Error::invalid("selection", "give newest or sample, not both"));
@@ -20,8 +41,7 @@ pub(super) async fn select(db: &mut Db, version: &Version, selection: &Selection
         (Some(count), None) => Some(sql!("ORDER BY a.dated DESC, a.key DESC LIMIT :count", count)),
         (None, Some(count)) => {
             // A hash rather than RANDOM(), so that the launch takes the articles that were planned.
-            let mixed =
-                sql!("((a.key * 2654435761 + :seed * 40503) % 2147483647)", seed = version.id);
+            let mixed = sql!("((a.key * 2654435761 + :seed * 40503) % 2147483647)", seed);
             Some(sql!("ORDER BY (:mixed * :mixed) % 2147483647, a.key LIMIT :count", mixed, count))
         }
         (None, None) => None,
@@ -32,15 +52,8 @@ pub(super) async fn select(db: &mut Db, version: &Version, selection: &Selection
     };
     Ok(sql!(
         "SELECT a.key, a.revision_id, a.tokens FROM articles a
-         WHERE NOT a.withdrawn AND NOT EXISTS (
-            SELECT 1 FROM items i
-            WHERE i.task_id = :task AND i.article_key = a.key AND i.state IN ('pending', 'sent')
-         ) :due :named :since :tagged :only_some",
-        task,
-        due = (!selection.all).then(|| sql!(
-            "AND NOT EXISTS (SELECT 1 FROM standing_outputs o WHERE o.article_key = a.key AND o.task_id = :task)",
-            task
-        )),
+         WHERE NOT a.withdrawn :conditions :named :since :tagged :only_some",
+        conditions,
         named,
         since = selection.since.map(|since| sql!("AND a.dated >= :since", since)),
         tagged = given(&selection.tag).map(tagged),

@@ -20,7 +20,7 @@ use super::Store;
 /// The migrations of one engine, in order.
 macro_rules! migrations {
     ($engine:literal) => {
-        migrations!($engine, ["1_archive", "2_runs", "3_accounts", "4_studio", "5_review", "6_daily"])
+        migrations!($engine, ["1_archive", "2_runs", "3_accounts", "4_studio", "5_review", "6_daily", "7_experiments"])
     };
     ($engine:literal, [$($name:literal),*]) => {
         migrator(&[$(

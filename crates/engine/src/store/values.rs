@@ -1,9 +1,9 @@
 //! How each of our types is held in a column.
 
 use katachi_api::{
-    AttemptId, AuditAction, Cause, Check, DecisionId, DecisionKind, DraftState, ItemId, ItemState,
-    JobId, JobStage, Lane, Money, OutputId, OutputKind, OutputStatus, Reason, Role, Route, RunId,
-    RunState, Timestamp, TokenId, UserId,
+    AttemptId, AuditAction, Cause, Check, DecisionId, DecisionKind, DraftState, ExperimentId,
+    ItemId, ItemState, JobId, JobStage, Lane, Money, OutputId, OutputKind, OutputMode,
+    OutputStatus, Reason, Role, Route, RunId, RunState, Timestamp, TokenId, UserId,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -62,8 +62,9 @@ stored_counts!(u32, u64, usize);
 stored!(Lane as Int(i64), |lane| *lane as i64, |raw| *Lane::ALL
     .get(usize::try_from(raw)?)
     .ok_or("no such lane")?);
-stored_ids!(AttemptId, DecisionId, ItemId, JobId, OutputId, RunId, TokenId, UserId);
+stored_ids!(ExperimentId, AttemptId, DecisionId, ItemId, JobId, OutputId, RunId, TokenId, UserId);
 stored_words!(
+    OutputMode,
     AuditAction,
     Cause,
     DraftState,

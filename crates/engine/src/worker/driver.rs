@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use katachi_api::{Result, Route, RunId, Timestamp};
+use katachi_api::{OutputMode, Result, Route, RunId, TaskSource, Timestamp};
 use katachi_task::{PricedModel, Task};
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -28,6 +28,7 @@ pub(super) struct Driver {
     pub(super) model: PricedModel,
     pub(super) route: Route,
     pub(super) keep_files: bool,
+    pub(super) in_experiment: bool,
     pub(super) stop: CancellationToken,
 }
 
@@ -56,23 +57,22 @@ pub(super) async fn drive(engine: Engine, run: RunId, stop: CancellationToken) -
 impl Driver {
     async fn load(engine: Engine, run: RunId, stop: CancellationToken) -> Result<Self> {
         let query = sql!(
-            "SELECT r.task_id, r.version_id, r.route, r.keep_files, r.model, v.source
+            "SELECT r.task_id, r.version_id, r.route, r.keep_files, r.model, r.output_mode, v.source,
+                r.experiment_id IS NOT NULL AS in_experiment
              FROM runs r JOIN versions v ON v.id = r.version_id WHERE r.id = :run",
             run
         );
         let mut db = engine.store.read();
         let frozen = db.one(query, |row| {
+            let mut source: TaskSource = row.json("source")?;
+            let arms_own: Option<OutputMode> = row.get("output_mode")?;
+            source.settings.output_mode = arms_own.or(source.settings.output_mode);
             let ids = (row.get("task_id")?, row.get("version_id")?);
-            Ok((
-                ids,
-                row.get("route")?,
-                row.get("keep_files")?,
-                row.json("model")?,
-                row.json("source")?,
-            ))
+            let manner = (row.get("route")?, row.get("keep_files")?, row.get("in_experiment")?);
+            Ok((ids, manner, row.json::<PricedModel>("model")?, source))
         });
-        let ((task_id, version_id), route, keep_files, model, source) = frozen.await?;
-        let model: PricedModel = model;
+        let ((task_id, version_id), (route, keep_files, in_experiment), model, source) =
+            frozen.await?;
         let task = Arc::new(compile(&source, &model.model).await?);
         let checks = VersionChecks::load(&mut db, version_id).await?.into();
         let token = rand::random();
@@ -87,6 +87,7 @@ impl Driver {
             model,
             route,
             keep_files,
+            in_experiment,
             stop,
         })
     }

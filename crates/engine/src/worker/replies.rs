@@ -49,7 +49,9 @@ impl Driver {
 
         let (mut tx, _run) = self.lock_run().await?;
         let mark = sql!(
-            "UPDATE attempts SET state = 'received', worker = :token WHERE id IN :attempts AND :ours RETURNING id",
+            "UPDATE attempts SET state = 'received', received_at = :now, worker = :token
+             WHERE id IN :attempts AND :ours RETURNING id",
+            now = self.now(),
             token = self.token,
             attempts = list(replies.iter().map(|(attempt, _)| attempt)),
             ours = self.open_and_ours(job),

@@ -169,7 +169,10 @@ impl Driver {
         let budget = (self.task.max_tokens(), self.model.model.max_output_tokens);
         let pause =
             |run: &mut LockedRun, reason| run.pause(reason, Some(failure.message.clone()), now);
-        let (state, not_before) = match open.retries.after(failure, budget) {
+        // To an experiment a bad reply is a result, which a retry or a pause would only hide.
+        let measured = self.in_experiment && failure.cause.is_a_bad_reply();
+        let next = if measured { Next::GiveUp } else { open.retries.after(failure, budget) };
+        let (state, not_before) = match next {
             Next::Retry { wait } => (ItemState::Pending, now + wait),
             Next::PauseRun(reason) => {
                 pause(run, reason);
@@ -185,7 +188,7 @@ impl Driver {
         if failure.cause == Cause::Configuration && was_sent && run.usable == 0 {
             pause(run, PauseReason::Configuration);
         }
-        if speaks_of_quality(failure.cause) && !open.taken_over {
+        if speaks_of_quality(failure.cause) && !open.taken_over && !measured {
             run.tally.recent_attempts += 1;
             run.tally.recent_failures += 1;
         }
@@ -207,6 +210,18 @@ impl Driver {
             items
         ))
         .await?;
+        if self.in_experiment {
+            let trials = outputs.iter().map(|(open, (usable, _))| {
+                row![open.item, Json(&usable.flags), Json(&usable.output)]
+            });
+            let trials = trials.collect();
+            return tx
+                .execute_rows(
+                    "INSERT INTO trial_outputs (item_id, flags, value) VALUES :rows",
+                    trials,
+                )
+                .await;
+        }
         let new = outputs.iter().map(|(open, (usable, checked))| NewOutput {
             article_key: open.article_key,
             revision: open.revision,

@@ -9,6 +9,7 @@ mod calls;
 mod caps;
 mod crashes;
 mod drafts;
+mod experiments;
 mod feed;
 mod imported_outputs;
 mod keeping;

@@ -197,6 +197,7 @@ fn changed_most(cases: &[Case], fields: &[Field]) -> Vec<ChangedArticle> {
             noise,
             baseline: baseline?,
             candidate: candidate?,
+            diff: Vec::new(),
         })
     });
     shown.collect()

@@ -3,6 +3,7 @@
 mod articles;
 mod daily;
 mod document;
+mod experiments;
 mod import;
 mod models;
 mod people;
@@ -40,6 +41,7 @@ fn sections() -> impl IntoIterator<Item = (&'static str, Routes)> {
         ("Runs", runs::routes()),
         ("Review", review::routes()),
         ("The daily loop", daily::routes()),
+        ("Experiments", experiments::routes()),
         ("Models", models::routes()),
         ("People", people::routes()),
     ]

@@ -1,0 +1,48 @@
+import { expect, open, test } from "./support/fixtures";
+import { button, confirm, expectRunState, link, section } from "./support/steps";
+import { expectSaved, openStudio, replace } from "./support/studio";
+
+test("from an edited prompt, through an experiment and blind votes, to a launch", async ({ page, signIn }) => {
+  await signIn();
+  // The sandbox puts the title in its summary, so this makes the candidate's outputs recognisable.
+  await openStudio(page, "/studio/summary?edit=user");
+  await replace(page, "user.md", "<title>MARK {{ article.title }}</title>\n<body>{{ article.body }}</body>");
+  await expectSaved(page);
+  await confirm(page, "Save version");
+  await expect(page.locator(".page-header")).toContainText("Version 2");
+  await open(page, "/runs/new?task=summary");
+  await expect(page.getByText("No experiment has judged v2.")).toBeVisible();
+
+  await link(page, "New experiment").click();
+  await page.getByLabel("Sample size").fill("20");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("heading", { name: "Plan for 20 articles" })).toBeVisible();
+  await button(page, "Launch experiment").click();
+  await expect(section(page, "Verdict")).toContainText("Different", { timeout: 100_000 });
+  await section(page, "Changed most").locator("summary").first().click();
+  await expect(section(page, "Changed most").locator("ins").first()).toBeVisible();
+
+  await link(page, "Vote on pairs").click();
+  for (let left = 20; left > 0; left--) {
+    await expect(page.getByText(new RegExp(`^${left} pairs? left`))).toBeVisible();
+    const candidateIsLeft = (await section(page, "Left").innerText()).includes("MARK");
+    await page.keyboard.press(candidateIsLeft ? "ArrowLeft" : "ArrowRight");
+  }
+  await expect(page.getByText("No pair is left")).toBeVisible();
+
+  await link(page, "See the verdict").click();
+  await expect(section(page, "Verdict")).toContainText("Better");
+  await expect(section(page, "Blind preference")).toContainText("100%");
+  await link(page, "Plan a run").click();
+  await expect(page.locator(".latest-verdict")).toContainText("Better");
+  await button(page, "Launch").click();
+  await expectRunState(page, "Finished");
+});
+
+test("one click sets up native against prompt mode", async ({ page, signIn }) => {
+  await signIn("engineer");
+  await open(page, "/experiments/new?task=evaluation");
+  await link(page, "Native against prompt mode").click();
+  await expect(page.getByRole("row", { name: /^Candidate/ })).toContainText("prompt");
+  await expect(page.getByRole("row", { name: /^Baseline again/ })).toContainText("native");
+});
