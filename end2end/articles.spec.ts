@@ -82,12 +82,12 @@ test.describe("when a reply had to be repaired", () => {
     await upload(page, jsonLines(articles(1)));
     await katachi.command("run", "summary", "--yes");
     await link(page, "運用ノート 1").click();
-    const flag = page.locator(".output .notice").first();
+    const flag = page.locator(".output .notice-title").first();
     await expect(flag).toContainText(/(summary|detail)_(ja|en)/);
     await expect(page.locator(".pair mark").first()).toBeVisible();
 
-    await expect(flag).not.toContainText(/\p{Script=Hiragana}/u);
+    await expect(flag).not.toContainText(/\p{Script=Han}/u);
     await button(page, "日本語").click();
-    await expect(flag).toContainText(/\p{Script=Hiragana}/u);
+    await expect(flag).toContainText(/\p{Script=Han}/u);
   });
 });

@@ -6,7 +6,7 @@ test("from an edited prompt, through an experiment and blind votes, to a launch"
   await signIn();
   // The sandbox puts the title in its summary, so this makes the candidate's outputs recognisable.
   await openStudio(page, "/studio/summary?edit=user");
-  await replace(page, "user.md", "<title>MARK {{ article.title }}</title>\n<body>{{ article.body }}</body>");
+  await replace(page, "user.md", "<title>改訂版 {{ article.title }}</title>\n<body>{{ article.body }}</body>");
   await expectSaved(page);
   await confirm(page, "Save version");
   await expect(page.locator(".page-header")).toContainText("Version 2");
@@ -25,7 +25,7 @@ test("from an edited prompt, through an experiment and blind votes, to a launch"
   await link(page, "Vote on pairs").click();
   for (let left = 20; left > 0; left--) {
     await expect(page.getByText(new RegExp(`^${left} pairs? left`))).toBeVisible();
-    const candidateIsLeft = (await section(page, "Left").innerText()).includes("MARK");
+    const candidateIsLeft = (await section(page, "Left").innerText()).includes("改訂版");
     await page.keyboard.press(candidateIsLeft ? "ArrowLeft" : "ArrowRight");
   }
   await expect(page.getByText("No pair is left")).toBeVisible();

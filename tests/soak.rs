@@ -97,6 +97,7 @@ async fn items_ended(katachi: &Katachi) -> Option<u64> {
     let runs = katachi.json("runs").await;
     let runs = runs.as_array().unwrap();
     for run in runs.iter().filter(|run| run["state"] == "paused") {
+        assert_ne!(run["pause"]["reason"], "failure-rate", "few attempts fail here: {run}");
         println!("resuming after {}", run["pause"]);
         katachi.ok(&format!("resume {} --detach", run["run"])).await;
     }

@@ -47,7 +47,7 @@ impl Driver {
         let originals = replies.clone();
         let packed = off_thread(move || pack_replies(&originals)).await?.map_err(internal)?;
 
-        let (mut tx, _run) = self.lock_run().await?;
+        let (mut tx, mut run) = self.lock_run().await?;
         let mark = sql!(
             "UPDATE attempts SET state = 'received', received_at = :now, worker = :token
              WHERE id IN :attempts AND :ours RETURNING id",
@@ -64,7 +64,9 @@ impl Driver {
             rows,
         )
         .await?;
-        tx.commit().await?;
+        // Counted here, or a crash before they are settled would leave only the errors in the rate.
+        run.tally.recent_attempts += ours.len() as u64;
+        run.commit(tx, self.now()).await?;
         replies.retain(|(attempt, _)| ours.contains(attempt));
         Ok(replies)
     }

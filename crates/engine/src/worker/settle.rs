@@ -50,6 +50,7 @@ struct Open {
     reserved: Money,
     estimated_input: u64,
     taken_over: bool,
+    replied: bool,
     retries: Retries,
 }
 
@@ -69,7 +70,6 @@ impl Driver {
             match &outcome.verdict {
                 Ok(usable) => {
                     run.usable += 1;
-                    run.tally.recent_attempts += 1;
                     outputs.push((open, usable));
                 }
                 Err(failure) => items.push(self.after_failure(&mut run, &mut open, failure, now)),
@@ -117,7 +117,7 @@ impl Driver {
     ) -> Result<HashMap<AttemptId, Open>> {
         let query = sql!(
             "SELECT attempts.id, item_id, article_key, revision_id, route, reserved, estimated_input,
-                takeovers > 0 AS taken_over, retries
+                takeovers > 0 AS taken_over, attempts.state = 'received' AS replied, retries
              FROM attempts JOIN items ON items.id = attempts.item_id
              WHERE attempts.id IN :attempts AND :ours",
             attempts = list(outcomes.iter().map(|outcome| outcome.attempt)),
@@ -132,6 +132,7 @@ impl Driver {
                 reserved: row.get("reserved")?,
                 estimated_input: row.get("estimated_input")?,
                 taken_over: row.get("taken_over")?,
+                replied: row.get("replied")?,
                 retries: row.json_if_any("retries")?.unwrap_or_default(),
             };
             Ok((row.get("id")?, open))
@@ -189,7 +190,7 @@ impl Driver {
             pause(run, PauseReason::Configuration);
         }
         if speaks_of_quality(failure.cause) && !open.taken_over && !measured {
-            run.tally.recent_attempts += 1;
+            run.tally.recent_attempts += u64::from(!open.replied);
             run.tally.recent_failures += 1;
         }
         row![open.item, state, failure.cause, not_before, Json(&open.retries)]

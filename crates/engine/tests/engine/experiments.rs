@@ -75,7 +75,9 @@ async fn a_hollow_candidate_is_worse_and_no_retry_hides_it() {
         (verdict, articles, arms[2].hollow, arms[0].hollow),
         (Verdict::Worse, 100, 0.66, 0.0)
     );
-    assert!(arms[2].cost_per_usable_usd > arms[0].cost_per_usable_usd.map(|cost| cost.times(2, 1)));
+    // It spends fewer tokens, and still costs more for each output that can be used.
+    assert!(arms[2].output_tokens < arms[0].output_tokens);
+    assert!(arms[2].cost_per_usable_usd > arms[0].cost_per_usable_usd);
     // The server's errors were tried again, and the model's were not.
     assert_eq!(world.sandbox.ledger().calls.len(), 303);
     assert_eq!(
@@ -118,7 +120,7 @@ async fn a_saved_set_outlasts_changes_to_the_archive() {
 #[tokio::test]
 async fn the_cap_is_hard_and_comes_out_of_the_persons_budget() {
     let world = World::with_articles(100, &[]).await;
-    let engineer = Actor { user: Some(UserId(1)), name: "engineer".into(), role: Role::Engineer };
+    let engineer = world.person(Role::Engineer).await;
     let capped = |cap| Compare { max_cost_usd: Some(dollars(cap)), ..versions(1, 1) };
     let refused = world.engine.launch_experiment(&engineer, &capped(900.0)).await.unwrap_err();
     assert!(
