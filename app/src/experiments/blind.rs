@@ -28,9 +28,9 @@ async fn cast_vote(experiment: ExperimentId, vote: Vote) -> Result<Option<BlindP
 pub fn BlindPage() -> AnyView {
     let (id, command) = (use_experiment(), Command::default());
     let pair = Resource::new(move || id.get(), read_pair);
-    let previous = RwSignal::new(None::<BlindPair>);
+    let (on_screen, previous) = (StoredValue::new(None::<BlindPair>), RwSignal::new(None));
     let choose = Callback::new(move |choice| {
-        let Some(Ok(Some(shown))) = pair.get_untracked() else { return };
+        let Some(shown) = on_screen.get_value() else { return };
         let (id, vote) = (id.get_untracked(), Vote { article: shown.article.clone(), choice });
         command.run(async move {
             let next = cast_vote(id, vote).await?;
@@ -65,12 +65,15 @@ pub fn BlindPage() -> AnyView {
         on_cleanup(|| listener.remove());
     });
 
-    let show = move |pair: Option<BlindPair>| match pair {
+    let show = move |pair: Option<BlindPair>| {
+        on_screen.set_value(pair.clone());
+        match pair {
         Some(pair) => shown(pair, choose),
         None => {
             view! { <Empty title=t!(experiments.no_pairs) text=t!(experiments.no_pairs_text) /> }
                 .into_any()
         }
+    }
     };
     let nothing_to_undo = Signal::derive(move || previous.read().is_none());
     view! {
@@ -91,7 +94,7 @@ fn shown(pair: BlindPair, choose: Callback<Choice>) -> AnyView {
     };
     view! {
         <div class="blind">
-            <div class="choices">
+            <div class="ballot">
                 {button(t!(experiments.left_is_better), Choice::Left)}
                 {button(t!(experiments.tie), Choice::Tie)}
                 {button(t!(experiments.right_is_better), Choice::Right)}
