@@ -244,6 +244,7 @@ async fn each_role_gets_in_where_the_table_says_and_nowhere_else() {
     katachi.write("articles.jsonl", first.to_string());
     katachi.ok("import articles.jsonl").await;
     katachi.ok("run summary --yes").await;
+    katachi.ok("compare summary 1 1 --yes").await;
     katachi.ok("user add spare").await;
     let console = Console::start(katachi, "").await;
 

@@ -124,7 +124,7 @@ async fn settings_come_from_a_file_and_errors_keep_passwords_to_themselves() {
 async fn compare_gives_a_verdict_and_leaves_the_articles_due() {
     let katachi = Katachi::new().await;
     katachi.import_articles(12).await;
-    let compared = katachi.json("compare summary 1 1:prompt --sample 10 --yes").await;
+    let compared = katachi.json("compare summary 1 1:native --sample 10 --yes").await;
     assert_eq!(
         (&compared["verdict"], &compared["comparison"]["articles"]),
         (&json!("inconclusive"), &json!(10))

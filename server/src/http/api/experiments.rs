@@ -54,7 +54,10 @@ async fn launch_experiment(
 }
 
 /// An experiment's runs and, once they have ended, its figures and verdict.
-#[utoipa::path(get, path = "/experiments/{experiment}", responses((status = OK, body = ExperimentView)))]
+#[utoipa::path(
+    get, path = "/experiments/{experiment}", params(("experiment" = ExperimentId, Path)),
+    responses((status = OK, body = ExperimentView))
+)]
 async fn get_experiment(
     State(engine): State<Engine>,
     actor: Extension<Actor>,
@@ -64,7 +67,10 @@ async fn get_experiment(
 }
 
 /// Cancels an experiment's runs. It is then judged on the articles that all three had finished.
-#[utoipa::path(post, path = "/experiments/{experiment}/stop", responses((status = OK, body = ExperimentRow)))]
+#[utoipa::path(
+    post, path = "/experiments/{experiment}/stop", params(("experiment" = ExperimentId, Path)),
+    responses((status = OK, body = ExperimentRow))
+)]
 async fn stop_experiment(
     State(engine): State<Engine>,
     actor: Extension<Actor>,
@@ -74,7 +80,10 @@ async fn stop_experiment(
 }
 
 /// Two unlabelled outputs to choose between, or null when every pair has a vote.
-#[utoipa::path(get, path = "/experiments/{experiment}/pair", responses((status = OK, body = Option<BlindPair>)))]
+#[utoipa::path(
+    get, path = "/experiments/{experiment}/pair", params(("experiment" = ExperimentId, Path)),
+    responses((status = OK, body = Option<BlindPair>))
+)]
 async fn get_blind_pair(
     State(engine): State<Engine>,
     actor: Extension<Actor>,
@@ -84,7 +93,10 @@ async fn get_blind_pair(
 }
 
 /// Votes on a pair.
-#[utoipa::path(post, path = "/experiments/{experiment}/votes", responses((status = NO_CONTENT)))]
+#[utoipa::path(
+    post, path = "/experiments/{experiment}/votes", params(("experiment" = ExperimentId, Path)),
+    responses((status = NO_CONTENT))
+)]
 async fn vote(
     State(engine): State<Engine>,
     actor: Extension<Actor>,
@@ -97,7 +109,9 @@ async fn vote(
 
 /// The latest experiment to have ended with this version as its candidate, or null.
 #[utoipa::path(
-    get, path = "/tasks/{task}/versions/{number}/verdict", responses((status = OK, body = Option<ExperimentRow>))
+    get, path = "/tasks/{task}/versions/{number}/verdict",
+    params(("task" = String, Path), ("number" = u32, Path)),
+    responses((status = OK, body = Option<ExperimentRow>))
 )]
 async fn get_latest_verdict(
     State(engine): State<Engine>,
