@@ -137,8 +137,10 @@ pub struct Rejection {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Place {
     pub file: String,
-    /// Absent when the whole file is meant.
+    /// `line`, `row` or `entry`, counted from 1. Absent when the whole file is meant.
     #[serde(flatten)]
+    // utoipa would describe a flattened enum as required.
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, serde_json::Value>))]
     pub position: Option<Position>,
 }
 
@@ -150,7 +152,6 @@ impl Place {
 
 /// Counted from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Position {
     Line(u64),

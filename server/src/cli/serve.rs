@@ -6,7 +6,6 @@ use katachi_engine::{Engine, Until};
 use tokio::net::TcpListener;
 
 use super::signals::on_shutdown;
-use super::terminal::tell;
 use crate::demo::Demo;
 use crate::http;
 use crate::settings::Settings;
@@ -49,7 +48,7 @@ pub(super) async fn run(
         }
     };
     if let Some(missing) = http::assets::missing() {
-        tell(format!("warning: {missing}"));
+        tracing::warn!("the pages will not work: {missing}");
     }
 
     let stop = on_shutdown()?;

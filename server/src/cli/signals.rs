@@ -1,7 +1,5 @@
 use tokio_util::sync::CancellationToken;
 
-use super::terminal::tell;
-
 /// A token that Ctrl-C or SIGTERM cancels. A second signal ends the process at once.
 pub(super) fn on_shutdown() -> std::io::Result<CancellationToken> {
     #[cfg(unix)]
@@ -19,7 +17,7 @@ pub(super) fn on_shutdown() -> std::io::Result<CancellationToken> {
             if signalled.is_cancelled() {
                 std::process::exit(130);
             }
-            tell("Stopping once any calls in flight are stored. Press Ctrl-C again to stop now.");
+            tracing::warn!("stopping once any calls in flight are stored; Ctrl-C again stops now");
             signalled.cancel();
         }
     });
