@@ -83,7 +83,20 @@ test("each page has a nonce of its own, and assets never change", async ({ page,
   expect(policy).not.toContain("unsafe-inline");
   expect(policy).not.toEqual(second.headers()["content-security-policy"]);
 
-  const wasm = await page.request.get(/\/assets\/katachi\.\w{16}\.wasm/.exec(await first.text())?.[0] ?? "");
+  const wasm = await page.request.get(/\/assets\/\w{16}\/katachi\.wasm/.exec(await first.text())?.[0] ?? "");
   expect(wasm.headers()["content-type"]).toBe("application/wasm");
   expect(wasm.headers()["cache-control"]).toContain("immutable");
+});
+
+test("a page whose code has gone, as after an upgrade, offers to reload", async ({ page, signIn, tolerate }) => {
+  tolerate(/404|WebAssembly/);
+  await signIn();
+  await open(page, "/");
+  await page.route("**/*.wasm", (route) => route.fulfill({ status: 404 }));
+  await link(page, "Settings").click();
+  await expect(page.getByText("This page could not be loaded")).toBeVisible();
+
+  await page.unrouteAll();
+  await button(page, "Reload").click();
+  await expect(section(page, "AWS connection")).toBeVisible();
 });

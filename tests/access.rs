@@ -213,7 +213,7 @@ const TABLE: &[(Who, &str, &str)] = &[
     (Anyone,   "GET /healthz", ""),
     (Anyone,   "GET /readyz", ""),
     (Editor,   "GET /metrics", ""),
-    (Anyone,   "GET /assets/{file}", ""),
+    (Anyone,   "GET /assets/{*file}", ""),
     (Anyone,   "GET /api/openapi.json", ""),
     (Anyone,   "GET /api/docs", ""),
     (Anyone,   "GET /api/docs.css", ""),
@@ -318,7 +318,7 @@ async fn samples(console: &Console, admin: &Caller) -> Vec<(&'static str, String
         ("{name}", "spare".into()),
         ("{output}", "999".into()),
         ("{decision}", "999".into()),
-        ("{file}", asset.unwrap().into()),
+        ("{*file}", asset.unwrap().into()),
     ];
     samples.extend(
         ["{id}", "{experiment}", "{*id}", "{run}", "{item}", "{number}"]

@@ -17,13 +17,16 @@ pub struct Visit {
     pub assets: BTreeMap<String, String>,
 }
 
-/// Carries the visit over to the browser, and notes when the page comes alive there.
+/// Carries the visit over to the browser.
 pub fn provide() {
     let visit = SharedValue::new(|| use_context::<Visit>().unwrap_or_default());
     provide_context(visit.into_inner());
+    provide_context(Hydrated(RwSignal::new(false)));
+}
 
-    let hydrated = RwSignal::new(false);
-    provide_context(Hydrated(hydrated));
+/// Stands last in the app's view, where hydration arrives only after the page's own Wasm has.
+pub fn note_hydration() {
+    let hydrated = hydrated();
     Effect::new(move || {
         hydrated.set(true);
         if let Some(root) = document().document_element() {

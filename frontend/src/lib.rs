@@ -5,5 +5,5 @@
 #[wasm_bindgen::prelude::wasm_bindgen(start)]
 fn hydrate() {
     console_error_panic_hook::set_once();
-    leptos::mount::hydrate_body(katachi_app::App);
+    leptos::mount::hydrate_lazy(katachi_app::App);
 }

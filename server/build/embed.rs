@@ -11,9 +11,12 @@ use crate::{Asset, Build};
 pub fn write(build: &Build, assets: &[Asset], missing: Option<&str>) -> Result<()> {
     let mut table = format!("const MISSING: Option<&str> = {missing:?};\n");
     table += "static ASSETS: &[Asset] = &[\n";
+    // The scripts name their neighbours, so all share one folder, named by the hash of them all.
+    let mut hasher = blake3::Hasher::new();
+    assets.iter().for_each(|asset| _ = hasher.update(&asset.bytes));
+    let hash = &hasher.finalize().to_hex()[..16];
     for Asset { name, bytes } in assets {
-        let hash = &blake3::hash(bytes).to_hex()[..16];
-        let path = format!("/assets/{}", name.replacen('.', &format!(".{hash}."), 1));
+        let path = format!("/assets/{hash}/{name}");
         let plain = include(build, name, bytes)?;
         let brotli = match build.release {
             true => format!("Some({})", include(build, &format!("{name}.br"), &compress(bytes)?)?),

@@ -92,6 +92,10 @@ fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().display().to_string()
+}
+
 fn watch(path: &Path) {
     println!("cargo::rerun-if-changed={}", path.display());
 }

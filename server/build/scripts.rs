@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use anyhow::Result;
 
-use crate::{Asset, Build, files, run, watch};
+use crate::{Asset, Build, file_name, files, run, watch};
 
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 
@@ -19,8 +19,7 @@ pub fn bundle(build: &Build) -> Result<Vec<Asset>> {
             .arg(&entry)
             .args(["--bundle", "--format=esm", "--minify", "--target=es2022"])
             .env("NODE_PATH", &modules))?;
-        let name = entry.with_extension("js").file_name().unwrap_or_default().display().to_string();
-        scripts.push(Asset { name, bytes });
+        scripts.push(Asset { name: file_name(&entry.with_extension("js")), bytes });
     }
     Ok(scripts)
 }

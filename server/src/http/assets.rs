@@ -1,4 +1,4 @@
-//! The files that the build script embedded. Their names hold their hashes, so they never change.
+//! The files that the build script embedded. Their addresses hold a hash, so they never change.
 
 use std::collections::BTreeMap;
 
@@ -19,7 +19,7 @@ struct Asset {
 }
 
 pub fn router() -> Router {
-    Router::new().route("/assets/{file}", get(serve))
+    Router::new().route("/assets/{*file}", get(serve))
 }
 
 /// Why this binary has no browser bundle, and the fix. Its pages can be read, but not operated.
