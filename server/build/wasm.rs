@@ -48,8 +48,14 @@ fn split(build: &Build, wasm: &[u8]) -> Result<Vec<Asset>> {
         wasm_split_cli_support::transform(options).map_err(|error| anyhow!("{error:#}"))?;
 
     let mut assets = bind(&main, "katachi")?;
-    for file in chunks.split_modules.into_iter().chain([loader]) {
-        assets.push(Asset { name: file_name(&file), bytes: fs::read(file)? });
+    assets.push(Asset { name: file_name(&loader), bytes: fs::read(loader)? });
+    for file in chunks.split_modules {
+        // Writing a chunk again drops its symbols, and the padding that was kept for relocations.
+        let mut chunk = walrus::ModuleConfig::new()
+            .generate_name_section(false)
+            .generate_producers_section(false)
+            .parse_file(&file)?;
+        assets.push(Asset { name: file_name(&file), bytes: chunk.emit_wasm() });
     }
     Ok(assets)
 }
