@@ -82,12 +82,12 @@ need_chromium() {
 need_python() {
     local venv="$cache/$1"
     shift
-    if [ ! -e "$venv/installed" ]; then
+    if [ "$(cat "$venv/installed" 2>/dev/null)" != "$*" ]; then
         say "Installing $* from PyPI into $venv"
         python3 -m venv "$venv" 2>/dev/null || { from_debian python3-venv && python3 -m venv "$venv"; } ||
             fail "install Python 3"
         "$venv/bin/pip" install --quiet --disable-pip-version-check "$@" >&2 || fail "cannot install $*"
-        touch "$venv/installed"
+        echo "$*" >"$venv/installed"
     fi
     # shellcheck disable=SC2034
     python="$venv/bin/python"
@@ -97,7 +97,9 @@ free_port() {
     node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => { console.log(s.address().port + ""); s.close() })'
 }
 
-# with_postgres COMMAND... runs it with KATACHI_TEST_POSTGRES_URL set to a throwaway server.
+# with_postgres COMMAND... runs it with KATACHI_TEST_POSTGRES_URL set to a throwaway server, and
+# KATACHI_TEST_POSTGRES_RESTART to a program that crashes that server and starts it again.
+# postgres_fsync=on makes the server durable, and postgres_keep=yes leaves its files.
 with_postgres() (
     debian_bin() { find /usr/lib/postgresql -name initdb 2>/dev/null | sort -V | tail -n 1 | sed 's|/initdb$||'; }
     [ -n "$(debian_bin)" ] || has initdb || from_debian postgresql || from_conda postgresql postgresql ||
@@ -114,11 +116,22 @@ with_postgres() (
         as_owner=(runuser --user nobody --)
     fi
     postgres() { (cd "$data" && "${as_owner[@]}" "$bin/$1" --pgdata "$data/db" "${@:2}" >/dev/null); }
-    trap 'postgres pg_ctl stop --mode immediate; rm -rf "$data"' EXIT
+    if [ -n "${postgres_keep:-}" ]; then
+        trap 'postgres pg_ctl stop --mode fast; say "Kept PostgreSQL in $data. Start it with $data/restart"' EXIT
+    else
+        trap 'postgres pg_ctl stop --mode immediate; rm -rf "$data"' EXIT
+    fi
     postgres initdb --username postgres --auth trust --encoding UTF8 --no-locale --no-sync
     postgres pg_ctl start --wait --log "$data/log" \
-        --options "-p $port -k $data -c listen_addresses=127.0.0.1 -c max_connections=500 -c fsync=off"
-    KATACHI_TEST_POSTGRES_URL="postgres://postgres@127.0.0.1:$port/postgres" "$@"
+        --options "-p $port -k $data -c listen_addresses=127.0.0.1 -c max_connections=500 -c fsync=${postgres_fsync:-off}"
+    cat >"$data/restart" <<SCRIPT
+#!/usr/bin/env bash
+$(declare -p data bin as_owner && declare -f postgres)
+postgres pg_ctl restart --wait --mode immediate --log "\$data/log"
+SCRIPT
+    chmod +x "$data/restart"
+    KATACHI_TEST_POSTGRES_URL="postgres://postgres@127.0.0.1:$port/postgres" \
+        KATACHI_TEST_POSTGRES_RESTART="$data/restart" "$@"
 )
 
 # Sets $katachi to the binary that KATACHI_BIN names, or to a release build.

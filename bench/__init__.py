@@ -1,0 +1,1 @@
+"""Times Katachi and its peers. `scripts/bench` runs it."""
