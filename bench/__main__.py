@@ -59,7 +59,7 @@ def measure(options: argparse.Namespace, results: Path) -> None:
                 peers.MEASURES[name](archive, Path(folder), record)
 
     if "browser" in groups:
-        browser.measure(Recorder(results, "browser", 0))
+        browser.measure(reference or FULL_SIZE, Recorder(results, "browser", 0))
 
 
 def measure_filled(katachi: Installation, archive: Archive, groups: set[str], record: Recorder) -> None:

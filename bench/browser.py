@@ -8,12 +8,14 @@ import sys
 from .results import Recorder, expect
 from .tools import with_tools
 
+_FEWEST_OUTPUTS = 200
 _PREFIX = "figures: "
 _LATENCY = re.compile(r"(.+?):? +median (\S+) ms, 95th percentile (\S+) ms")
 
 
-def measure(record: Recorder) -> None:
-    script = "need_npm_packages; need_chromium; npm run --silent bench -- --workers 1"
+def measure(outputs: int, record: Recorder) -> None:
+    queue = f"KATACHI_BENCH_OUTPUTS={max(outputs, _FEWEST_OUTPUTS)}"
+    script = f"need_npm_packages; need_chromium; {queue} npm run --silent bench -- --workers 1"
     with record.guard("benchmarks"):
         with subprocess.Popen(with_tools(script), stdout=subprocess.PIPE, text=True) as process:
             assert process.stdout

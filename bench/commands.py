@@ -46,6 +46,8 @@ def measure(katachi: Installation, archive: Archive, run: Run, record: Recorder)
             reply, used = katachi.json(*arguments)
             expect(reply[field] if equal_to is None else reply[field] == equal_to, reply)
             figures.update(used)
+            if field in ("published", "reverted"):
+                figures["outputs"] = reply[field]
 
     time_command("import, unchanged", "unchanged", "import", archive.path, equal_to=archive.size)
     time_command("publish", "published", "publish", str(run.id), "--yes")

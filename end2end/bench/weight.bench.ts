@@ -3,7 +3,7 @@ import type { Response } from "@playwright/test";
 import { expect, open, test } from "../support/fixtures";
 
 /** A page of each area, since an area's Wasm is fetched when it is first opened. */
-const PAGES = ["/", "/articles", "/studio/summary", "/review", "/runs/1", "/experiments/new", "/settings"];
+const PAGES = ["/", "/articles", "/studio/summary", "/review", "/runs/new", "/settings"];
 const KINDS = { Wasm: ".wasm", script: ".js", CSS: ".css" };
 
 test("what a first visit downloads", async ({ context, signIn }) => {
@@ -15,7 +15,7 @@ test("what a first visit downloads", async ({ context, signIn }) => {
     await devtools.send("Network.clearBrowserCache");
     const responses: Response[] = [];
     page.on("response", (response) => responses.push(response));
-    expect(await open(page, path)).toBe(200);
+    expect(await open(page, path), path).toBe(200);
     await page.waitForLoadState("networkidle");
 
     const parts: Record<string, number> = {};
@@ -38,9 +38,10 @@ test("what a first visit downloads", async ({ context, signIn }) => {
 
 /** The size as it was sent. The file must be one that a browser may keep for good. */
 async function kilobytes(response: Response): Promise<number> {
-  const headers = response.headers();
-  expect(headers["cache-control"], response.url()).toContain("immutable");
-  return Number(headers["content-length"]) / 1000;
+  expect(response.headers()["cache-control"], response.url()).toContain("immutable");
+  const { responseBodySize } = await response.request().sizes();
+  expect(responseBodySize, response.url()).toBeGreaterThan(0);
+  return responseBodySize / 1000;
 }
 
 function sum(numbers: number[]): number {
