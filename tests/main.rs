@@ -7,6 +7,9 @@ mod commands;
 mod daily;
 mod files;
 mod main_job;
+#[cfg(target_os = "linux")]
+mod pressure;
+mod replicas;
 mod security;
 mod soak;
 mod support;

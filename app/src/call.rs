@@ -31,7 +31,7 @@ impl CallError {
             Error::Unauthenticated => 401,
             Error::Forbidden { .. } => 403,
             Error::NotFound { .. } => 404,
-            Error::Internal => 500,
+            Error::Internal | Error::StorageFull | Error::DatabaseUnavailable => 500,
             _ => 422,
         }
     }

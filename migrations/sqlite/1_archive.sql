@@ -1,9 +1,6 @@
 -- Articles, tasks and the installation's own records.
 -- Times are milliseconds since the Unix epoch, and money is billionths of a US dollar.
 
--- A row per name, for transactions that must take turns.
-CREATE TABLE locks (name TEXT PRIMARY KEY);
-
 -- Narrow, because selections and lists scan it.
 CREATE TABLE articles (
     key         INTEGER PRIMARY KEY,
@@ -21,13 +18,19 @@ CREATE TABLE articles (
 );
 -- Newest first, for the list and for --newest.
 CREATE INDEX articles_by_date ON articles (dated, key);
+CREATE INDEX articles_by_language ON articles (lang, dated, key);
+-- Keys have no gaps, so the size of the archive is the highest less these.
+CREATE INDEX articles_withdrawn ON articles (key) WHERE withdrawn;
 
 -- The latest revision's tags, folded for case and width.
 CREATE TABLE article_tags (
     article_key BIGINT NOT NULL REFERENCES articles,
     tag         TEXT NOT NULL,
+    -- The article's, so that a tag's articles are in the order of the list.
+    dated       BIGINT NOT NULL,
     PRIMARY KEY (article_key, tag)
-);
+) WITHOUT ROWID;
+CREATE INDEX article_tags_by_date ON article_tags (tag, dated, article_key);
 
 -- Immutable, so that any request can be rebuilt.
 CREATE TABLE revisions (

@@ -58,8 +58,8 @@ CREATE INDEX items_by_run ON items (run_id, id);
 CREATE INDEX items_pending ON items (run_id, batched, id) WHERE state = 'pending';
 -- Prevents two runs from paying for the same article at once.
 CREATE UNIQUE INDEX items_unfinished ON items (task_id, article_key) WHERE state IN ('pending', 'sent');
--- The counts of failures on the Overview and the run page.
-CREATE INDEX items_failed ON items (run_id, cause, task_id, article_key) WHERE state = 'failed';
+-- The run page's filter, and its counts of failures.
+CREATE INDEX items_by_state ON items (run_id, state, id);
 
 CREATE TABLE jobs (
     id           INTEGER PRIMARY KEY,
@@ -145,11 +145,15 @@ CREATE TABLE outputs (
 );
 -- Whether an article is due, and its page.
 CREATE INDEX outputs_by_article ON outputs (article_key, task_id, version_id, revision_id);
-CREATE INDEX outputs_by_run ON outputs (run_id);
+-- The filters of the list of outputs.
+CREATE INDEX outputs_by_run ON outputs (run_id, id);
+CREATE INDEX outputs_by_task ON outputs (task_id, id);
+CREATE INDEX outputs_by_status ON outputs (status, id) WHERE status <> 'unread';
 -- Finds the same output for another article.
 CREATE INDEX outputs_by_fingerprint ON outputs (fingerprint, task_id, id) WHERE fingerprint IS NOT NULL;
--- The few of a run that are flagged, and that people have read.
-CREATE INDEX outputs_flagged ON outputs (run_id) WHERE flagged;
+-- The few of a run that are flagged, that were freed after its sample, and that people have read.
+CREATE INDEX outputs_flagged ON outputs (run_id, status, flagged) WHERE flagged;
+CREATE INDEX outputs_freed ON outputs (run_id) WHERE outside_sample AND NOT flagged;
 CREATE INDEX outputs_read ON outputs (run_id, status) WHERE status <> 'unread';
 
 CREATE TABLE output_values (
@@ -182,7 +186,7 @@ CREATE TABLE published (
     article_key BIGINT NOT NULL,
     output_id   BIGINT NOT NULL UNIQUE REFERENCES outputs,
     PRIMARY KEY (task_id, article_key)
-);
+) WITHOUT ROWID;
 
 -- Every change to `published`, in the order of committing. A null stands for nothing published.
 CREATE TABLE publication_changes (

@@ -6,7 +6,9 @@ ALTER TABLE tasks ADD COLUMN checks_number BIGINT NOT NULL DEFAULT 1;
 -- The defect rate that a sample should be able to rule out, as JSON.
 ALTER TABLE tasks ADD COLUMN sample_target TEXT NOT NULL DEFAULT '0.01';
 
--- Set for a regeneration: a run of one item, paid from a person's daily budget.
+-- An ordinary run, a 'regeneration' of one item, or an arm of an 'experiment'.
+ALTER TABLE runs ADD COLUMN kind TEXT NOT NULL DEFAULT 'ordinary';
+-- The last two are paid from a person's daily budget.
 ALTER TABLE runs ADD COLUMN reservation_id BIGINT;
 
 -- The checks among an output's flags, for counting and filtering.
@@ -15,7 +17,8 @@ CREATE TABLE output_flags (
     name      TEXT NOT NULL,
     gravity   BIGINT NOT NULL,
     PRIMARY KEY (output_id, name)
-);
+) WITHOUT ROWID;
+CREATE INDEX output_flags_by_name ON output_flags (name, output_id);
 
 -- A check that no longer holds back the outputs of one run.
 CREATE TABLE dismissals (
@@ -97,3 +100,4 @@ CREATE TABLE decisions (
     undone          BOOLEAN NOT NULL DEFAULT FALSE
 );
 CREATE INDEX decisions_by_output ON decisions (output_id);
+CREATE INDEX decisions_by_reviewer ON decisions (reviewer, output_id);

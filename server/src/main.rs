@@ -11,6 +11,9 @@ use clap::Parser;
 
 #[tokio::main]
 async fn main() -> ExitCode {
+    // Unheard, a limit on file size would kill the process instead of failing the write.
+    #[cfg(unix)]
+    let _heard = tokio::signal::unix::signal(libc::SIGXFSZ.into());
     match cli::Cli::parse().run().await {
         Ok(code) => code,
         // Whoever read our output has seen enough, as `head` does.

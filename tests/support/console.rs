@@ -3,7 +3,7 @@ use std::fs::File;
 use reqwest::header::{COOKIE, LOCATION, SET_COOKIE};
 use reqwest::redirect::Policy;
 use reqwest::{Client, RequestBuilder, Response};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Katachi, Server};
 
@@ -30,10 +30,16 @@ impl Console {
     }
 
     pub async fn start(katachi: Katachi, options: &str) -> Self {
-        let log = File::create(katachi.path("server.log")).unwrap();
+        let log =
+            File::options().create(true).append(true).open(katachi.path("server.log")).unwrap();
         let server = Server::start(katachi.command(&format!("serve {options}")).stderr(log)).await;
         let client = Client::builder().no_proxy().redirect(Policy::none()).build().unwrap();
         Self { katachi, server, client }
+    }
+
+    /// Another server on the same installation.
+    pub async fn replica(&self, options: &str) -> Self {
+        Self::start(self.katachi.clone(), options).await
     }
 
     /// `line` is a method and a path, such as `GET /healthz`.
@@ -81,6 +87,44 @@ impl Console {
 
     pub async fn token(&self, name: &str) -> Caller {
         Caller::Token(self.katachi.ok(&format!("token create {name}")).await.trim().into())
+    }
+
+    pub async fn editors(&self, count: usize) -> Vec<Caller> {
+        let mut editors = Vec::new();
+        for number in 0..count {
+            self.katachi.ok(&format!("user add editor{number} --role editor")).await;
+            editors.push(self.token(&format!("editor{number}")).await);
+        }
+        editors
+    }
+
+    /// Claims and approves until the queue has nothing more for this editor. Returns the outputs' ids.
+    pub async fn approve_all(&self, editor: &Caller) -> Vec<u64> {
+        let mut approved = Vec::new();
+        loop {
+            let claimed =
+                self.json(editor, "POST /api/v1/queue/claim", json!({ "count": 1 })).await;
+            let Some(output) = claimed["cards"][0]["output"]["id"].as_u64() else {
+                return approved;
+            };
+            let decide = format!("POST /api/v1/outputs/{output}/decisions");
+            self.json(editor, &decide, json!({ "action": { "kind": "approve" } })).await;
+            approved.push(output);
+        }
+    }
+
+    /// The first run, once it has `reached` a state. A database that is away is waited for.
+    pub async fn wait_for_run(&self, caller: &Caller, reached: impl Fn(&Value) -> bool) -> Value {
+        for _ in 0..1800 {
+            let reply = self.send(caller, "GET /api/v1/runs/1").await;
+            let (status, run) = (reply.status(), reply.json().await.unwrap());
+            assert!(status == 200 || status == 503, "{run}");
+            if status == 200 && reached(&run) {
+                return run;
+            }
+            tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+        }
+        panic!("the run never got there\n{}", self.katachi.read("server.log"));
     }
 }
 

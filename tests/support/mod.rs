@@ -5,6 +5,7 @@ mod server;
 
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::sync::Arc;
 
 use katachi_sandbox::{Options, Sandbox};
 use serde_json::{Value, json};
@@ -14,9 +15,10 @@ use tokio::process::Command;
 
 pub use self::server::Server;
 
+#[derive(Clone)]
 pub struct Katachi {
-    pub sandbox: Sandbox,
-    folder: TempDir,
+    pub sandbox: Arc<Sandbox>,
+    folder: Arc<TempDir>,
     database_url: String,
 }
 
@@ -42,8 +44,8 @@ impl Katachi {
             Err(_) => "sqlite://katachi.db".into(),
         };
         Self {
-            sandbox: Sandbox::start(options).await.unwrap(),
-            folder: TempDir::new().unwrap(),
+            sandbox: Sandbox::start(options).await.unwrap().into(),
+            folder: TempDir::new().unwrap().into(),
             database_url,
         }
     }
@@ -101,12 +103,15 @@ impl Katachi {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// The one number that a query gives. Only for PostgreSQL.
+    pub async fn count(&self, query: &'static str) -> i64 {
+        let mut connection = PgConnection::connect(&self.database_url).await.unwrap();
+        sqlx::query_scalar(query).fetch_one(&mut connection).await.unwrap()
+    }
+
     /// Imports `count` short articles, with the ids `a0`, `a1` and so on.
     pub async fn import_articles(&self, count: usize) {
-        self.write(
-            "articles.jsonl",
-            (0..count).map(|number| format!("{}\n", article(number))).collect::<String>(),
-        );
+        self.write("articles.jsonl", articles(0..count));
         self.ok("import articles.jsonl").await;
     }
 }
@@ -119,6 +124,10 @@ pub async fn run(command: &mut Command) -> Ran {
         stdout: text(output.stdout),
         stderr: text(output.stderr),
     }
+}
+
+pub fn articles(numbers: std::ops::Range<usize>) -> String {
+    numbers.map(|number| format!("{}\n", article(number))).collect()
 }
 
 pub fn article(number: usize) -> Value {

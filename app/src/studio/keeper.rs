@@ -44,7 +44,13 @@ impl Progress {
     fn may_pass(&self) -> bool {
         matches!(
             self,
-            Self::Failed(Error::Unreachable { .. } | Error::Unauthenticated | Error::Internal)
+            Self::Failed(
+                Error::Unreachable { .. }
+                    | Error::Unauthenticated
+                    | Error::StorageFull
+                    | Error::DatabaseUnavailable
+                    | Error::Internal
+            )
         )
     }
 }

@@ -53,7 +53,10 @@ fn failed(failure: &CallError, retry: Callback<()>) -> AnyView {
     let error = &failure.error;
     match error {
         Error::NotFound { .. } | Error::Forbidden { .. } => dead_end(failure),
-        Error::Unreachable { .. } | Error::Provider { .. } | Error::Internal => {
+        Error::Unreachable { .. }
+        | Error::Provider { .. }
+        | Error::DatabaseUnavailable
+        | Error::Internal => {
             let retry = view! { <Button label=t!(errors.try_again) on_click=retry /> };
             group("stack", vec![refusal(error), group("actions", vec![retry.into_any()])])
         }

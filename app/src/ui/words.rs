@@ -68,6 +68,8 @@ pub fn error(error: &Error) -> (String, Vec<String>) {
             (t!(errors.unreachable, endpoint = endpoint), vec![reason.clone()])
         }
         Error::Provider { reason } => (t!(errors.provider).into(), vec![reason.clone()]),
+        Error::StorageFull => alone(t!(errors.storage_full).into()),
+        Error::DatabaseUnavailable => alone(t!(errors.database_unavailable).into()),
         Error::Internal => alone(t!(errors.internal).into()),
     }
 }

@@ -110,6 +110,15 @@ pub enum Error {
     #[error("the provider refused: {reason}")]
     Provider { reason: String },
 
+    #[error(
+        "the disk is full, or has reached a limit; make room, and unfinished runs can go on from \
+         where they stopped"
+    )]
+    StorageFull,
+
+    #[error("the database does not answer; try again in a moment")]
+    DatabaseUnavailable,
+
     /// The cause is in the log, and never sent to a client.
     #[error("something went wrong inside Katachi; the log has the cause")]
     Internal,

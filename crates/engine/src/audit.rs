@@ -3,8 +3,9 @@
 use katachi_api::{Actor, AuditAction, AuditEntry, AuditFilter, Page, Paging, Permission, Result};
 
 use crate::Engine;
-use crate::articles::{containing, given};
+use crate::articles::given;
 use crate::paging::{cursor, fetch_limit, page};
+use crate::search::containing;
 use crate::store::{Json, Row, Tx, sql};
 
 impl Engine {

@@ -40,26 +40,30 @@ impl Engine {
         self.budget(actor).await
     }
 
-    /// Commit `tx` before sending anything. The command line has no budget, and is never refused.
+    /// Refuses more than is left of the budget. The command line has none, and is never refused.
+    pub(crate) async fn afford(&self, tx: &mut Tx, actor: &Actor, worst_case: Money) -> Result<()> {
+        let Some(user) = actor.user else { return Ok(()) };
+        tx.lock(&format!("budget of {user}")).await?;
+        let budget = standing(tx, actor, self.clock.now()).await?;
+        if worst_case > budget.left() {
+            return Err(Error::BudgetSpent { needed_usd: worst_case, budget });
+        }
+        Ok(())
+    }
+
+    /// Commit `tx` before sending anything.
     pub(crate) async fn reserve_budget(
         &self,
         tx: &mut Tx,
         actor: &Actor,
         worst_case: Money,
     ) -> Result<Reservation> {
-        let now = self.clock.now();
-        if let Some(user) = actor.user {
-            tx.lock(&format!("budget of {user}")).await?;
-            let budget = standing(tx, actor, now).await?;
-            if worst_case > budget.left() {
-                return Err(Error::BudgetSpent { needed_usd: worst_case, budget });
-            }
-        }
+        self.afford(tx, actor, worst_case).await?;
         let insert = sql!(
             "INSERT INTO reservations (user_id, at, amount) VALUES (:user, :now, :worst_case)
              RETURNING id",
             user = actor.user,
-            now,
+            now = self.clock.now(),
             worst_case,
         );
         Ok(Reservation { id: tx.value(insert).await?, amount: worst_case })

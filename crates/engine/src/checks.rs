@@ -154,7 +154,7 @@ impl Engine {
     }
 
     async fn store_findings(&self, task: i64, mut page: Vec<Checking<OutputId>>) -> Result<()> {
-        let mut tx = self.store.write().await?;
+        let mut tx = self.store.write_bulk().await?;
         outputs::lock(&mut tx).await?;
         // Another process may have got there first, with later checks.
         let behind = sql!(

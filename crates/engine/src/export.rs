@@ -176,8 +176,7 @@ fn export_line(row: &Row) -> Result<ExportLine> {
 
 async fn run_of_task(db: &mut Db, task: &str, run: RunRef) -> Result<RunId> {
     let (which, name) = match run {
-        // Neither a regeneration nor a part of an experiment.
-        RunRef::Latest => (sql!("reservation_id IS NULL"), format!("latest of {task}")),
+        RunRef::Latest => (sql!("kind = 'ordinary'"), format!("latest of {task}")),
         RunRef::Id(id) => (sql!("id = :id", id), format!("{id} of {task}")),
     };
     let query = sql!(

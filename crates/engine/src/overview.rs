@@ -6,6 +6,7 @@ use katachi_api::{
 };
 
 use crate::Engine;
+use crate::counts::{Census, Counts};
 use crate::runs::select_runs;
 use crate::store::{Db, Sql, sql};
 use crate::tasks::task_id;
@@ -18,14 +19,18 @@ impl Engine {
     pub async fn overview(&self, actor: &Actor) -> Result<Overview> {
         actor.require(Permission::Read)?;
         let mut db = self.store.read();
-        let articles = db.value(sql!("SELECT COUNT(*) FROM articles WHERE NOT withdrawn")).await?;
+        let articles = sql!(
+            "SELECT (SELECT COALESCE(MAX(key), 0) FROM articles) - (SELECT COUNT(*) FROM articles WHERE withdrawn)"
+        );
+        let articles = db.value(articles).await?;
+        let counts = Counts::read(&mut db, Census::Coverage, sql!("TRUE")).await?;
         let mut tasks = Vec::new();
         for version in self.tasks(actor).await? {
-            tasks.push(self.coverage(version, articles).await?);
+            tasks.push(coverage(&mut db, version, &counts, articles).await?);
         }
         let shown = sql!(
-            "r.state = 'paused' OR r.ended_at IS NULL AND r.reservation_id IS NULL
-             OR r.id IN (SELECT id FROM runs WHERE reservation_id IS NULL ORDER BY id DESC LIMIT 5)
+            "r.state = 'paused' OR r.ended_at IS NULL AND r.kind = 'ordinary'
+             OR r.id IN (SELECT id FROM runs WHERE kind = 'ordinary' ORDER BY id DESC LIMIT 5)
              ORDER BY r.ended_at IS NULL DESC, r.id DESC"
         );
         let runs = select_runs(&mut db, shown).await?;
@@ -77,52 +82,32 @@ impl Engine {
         .await?;
         Ok(Trends { quality: quality(&mut db, sql!("r.usable + r.failed > 0")).await?, spend })
     }
+}
 
-    async fn coverage(&self, version: VersionRow, articles: u64) -> Result<TaskCoverage> {
-        let mut db = self.store.read();
-        let task = task_id(&mut db, &version.task).await?;
-        // Each output or item gives its article a standing, and the best one counts.
-        let standings = sql!(
-            "SELECT standing, COUNT(*) AS articles FROM (
-                SELECT CAST(MIN(standing) AS BIGINT) AS standing FROM (
-                    SELECT o.article_key, CASE
-                        WHEN o.kind = 'edited' AND EXISTS (SELECT 1 FROM outdated_edits e WHERE e.id = o.id) THEN 1
-                        WHEN NOT EXISTS (SELECT 1 FROM current_outputs c WHERE c.id = o.id) THEN 3
-                        WHEN o.status = 'approved'
-                          OR EXISTS (SELECT 1 FROM publication_outputs p WHERE p.output_id = o.id) THEN 0
-                        ELSE 1 END AS standing
-                    FROM outputs o WHERE o.task_id = :task AND o.status IN ('unread', 'approved')
-                    UNION ALL
-                    SELECT article_key, 2 FROM items WHERE task_id = :task AND state IN ('pending', 'sent')
-                    UNION ALL
-                    SELECT article_key, 4 FROM items WHERE task_id = :task AND state = 'failed'
-                ) each_one WHERE article_key NOT IN (SELECT key FROM articles WHERE withdrawn)
-                GROUP BY article_key
-             ) best GROUP BY standing",
-            task
-        );
-        let mut counts = [0; 5];
-        db.each(standings, &mut |row| {
-            counts[row.get::<usize>("standing")?] = row.get("articles")?;
-            Ok(())
-        })
-        .await?;
-        let [published, awaiting_review, in_progress, stale, failed] = counts;
-        let spent = sql!(
-            "SELECT CAST(COALESCE(SUM(spent), 0) AS BIGINT) FROM runs WHERE task_id = :task",
-            task
-        );
-        Ok(TaskCoverage {
-            version,
-            published,
-            awaiting_review,
-            in_progress,
-            stale,
-            failed,
-            missing: articles.saturating_sub(counts.iter().sum()),
-            cost_usd: db.value(spent).await?,
-        })
-    }
+async fn coverage(
+    db: &mut Db,
+    version: VersionRow,
+    counts: &Counts,
+    articles: u64,
+) -> Result<TaskCoverage> {
+    let task = task_id(db, &version.task).await?;
+    let standings = ["published", "awaiting-review", "in-progress", "stale", "failed"]
+        .map(|label| counts.total(|count| count.task == task && count.label == label));
+    let [published, awaiting_review, in_progress, stale, failed] = standings;
+    let spent = sql!(
+        "SELECT CAST(COALESCE(SUM(spent), 0) AS BIGINT) FROM runs WHERE task_id = :task",
+        task
+    );
+    Ok(TaskCoverage {
+        version,
+        published,
+        awaiting_review,
+        in_progress,
+        stale,
+        failed,
+        missing: articles.saturating_sub(standings.iter().sum()),
+        cost_usd: db.value(spent).await?,
+    })
 }
 
 /// The latest runs `r` that meet `which`, oldest first and without regenerations.
@@ -134,7 +119,7 @@ async fn quality(db: &mut Db, which: Sql) -> Result<Vec<RunQuality>> {
             (SELECT COUNT(*) FROM sample_outputs WHERE run_id = r.id) AS sample_size,
             (SELECT COUNT(*) FROM sample_outputs s JOIN outputs o ON o.id = s.output_id
              WHERE s.run_id = r.id AND o.status <> 'unread') AS sample_read
-         FROM (SELECT * FROM runs r WHERE r.reservation_id IS NULL AND :which ORDER BY r.id DESC LIMIT :limit) r
+         FROM (SELECT * FROM runs r WHERE r.kind = 'ordinary' AND :which ORDER BY r.id DESC LIMIT :limit) r
          JOIN tasks t ON t.id = r.task_id JOIN versions v ON v.id = r.version_id ORDER BY r.id",
         which,
         limit = RUNS_SHOWN,

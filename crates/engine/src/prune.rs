@@ -6,7 +6,7 @@ use katachi_api::{Actor, AuditAction, Permission, Pruned, Result, Timestamp};
 use serde_json::json;
 
 use crate::store::{Sql, long_list, sql};
-use crate::{Engine, outputs};
+use crate::{Engine, counts, outputs};
 
 const ROWS_AT_ONCE: u32 = 1000;
 
@@ -53,7 +53,7 @@ impl Engine {
                 db.all(page, |row| Ok((row.get("id")?, row.get("bytes")?))).await?;
             let Some(&(last, _)) = found.last() else { return Ok((count, bytes)) };
             if !dry_run {
-                let mut tx = self.store.write().await?;
+                let mut tx = self.store.write_bulk().await?;
                 outputs::lock(&mut tx).await?;
                 // Chosen again under the lock, since someone may have approved one meanwhile.
                 let again = sql!(
@@ -62,6 +62,10 @@ impl Engine {
                     ids = ids(&found)
                 );
                 found = tx.all(again, |row| Ok((row.get("id")?, row.get("bytes")?))).await?;
+                if let Prunable::Outputs = what {
+                    counts::mark(&mut tx, sql!("outputs WHERE id IN :ids", ids = ids(&found)))
+                        .await?;
+                }
                 for statement in what.delete(&ids(&found)) {
                     tx.execute(statement).await?;
                 }

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::paging::{cursor, fetch_limit, page};
 use crate::store::{Db, Json, Row, Sql, Tx, row, sql};
-use crate::{Engine, off_thread};
+use crate::{Engine, counts, off_thread};
 
 /// A version with the row numbers that runs refer to.
 pub(crate) struct Version {
@@ -185,6 +185,9 @@ impl Engine {
             source = Json(&save.source),
         );
         let id: i64 = tx.value(insert).await?;
+        if !save.keep_outputs_current {
+            counts::mark(tx, sql!("outputs WHERE task_id = :task_id", task_id)).await?;
+        }
         let fields = compiled.reads().iter().map(|field| row![id, field]).collect();
         tx.execute_rows("INSERT INTO version_fields (version_id, field) VALUES :rows", fields)
             .await?;

@@ -87,6 +87,8 @@ impl Pass {
             match self.engine.authenticate(&self.credential).await {
                 Ok(now) if now.role >= self.actor.role => {}
                 Ok(_) => return Error::Unauthenticated,
+                // Nobody can revoke it meanwhile.
+                Err(Error::DatabaseUnavailable) => {}
                 Err(error) => return error,
             }
         }

@@ -41,6 +41,7 @@ async fn scrape(
     Extension(recorder): Extension<PrometheusHandle>,
 ) -> Result<String, Refusal> {
     set_gauges(&engine.overview(&actor).await?);
+    gauge!("katachi_search_backlog").set(engine.search_backlog(&actor).await? as f64);
     Ok(recorder.render())
 }
 

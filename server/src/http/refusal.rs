@@ -74,6 +74,8 @@ fn status(error: &Error) -> StatusCode {
         // Not 502, whose body many proxies replace with their own.
         NoProvider { .. } | Unreachable { .. } | Provider { .. } => StatusCode::FAILED_DEPENDENCY,
         TooManyTries => StatusCode::TOO_MANY_REQUESTS,
+        StorageFull => StatusCode::INSUFFICIENT_STORAGE,
+        DatabaseUnavailable => StatusCode::SERVICE_UNAVAILABLE,
         Internal => StatusCode::INTERNAL_SERVER_ERROR,
     }
 }

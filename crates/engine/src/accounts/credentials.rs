@@ -55,7 +55,8 @@ impl Engine {
 
         if used_at.is_none_or(|at| now.since(at) > NOTE_USE_EVERY) {
             let note = sql!("UPDATE credentials SET used_at = :now WHERE id = :id", now, id);
-            self.store.write_one(note).await?;
+            // A full disk should not keep anyone from reading. The store has logged the cause.
+            _ = self.store.write_one(note).await;
         }
         Ok(account.actor())
     }

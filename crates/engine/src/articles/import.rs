@@ -121,7 +121,7 @@ impl Importer<'_> {
             }
         }
         let now = engine.clock.now();
-        let mut tx = engine.store.write().await?;
+        let mut tx = engine.store.write_bulk().await?;
         let stored = match self.task {
             None => upsert(&mut tx, &articles, token, now).await?,
             Some(task) => engine.import_outputs(&mut tx, actor, task, &outputs, token).await?,

@@ -3,68 +3,21 @@
 pub(crate) mod html;
 mod import;
 mod imported_outputs;
+mod list;
 mod preview;
 pub(crate) mod revisions;
-mod search;
 mod single;
 mod upsert;
 mod withdrawal;
 
-use katachi_api::{
-    Actor, ArticleFilter, ArticleRow, ArticleView, Error, Kind, Page, Paging, Permission, Result,
-};
+use katachi_api::{Actor, ArticleView, Error, Kind, Permission, Result};
 use unicode_normalization::UnicodeNormalization;
 
 pub use self::import::Import;
-pub(crate) use self::search::containing;
-use crate::paging::{cursor, fetch_limit, page};
-use crate::store::{Row, Sql, list, sql};
+use crate::store::{Sql, sql};
 use crate::{Engine, off_thread};
 
 impl Engine {
-    /// Newest first.
-    pub async fn articles(
-        &self,
-        actor: &Actor,
-        filter: &ArticleFilter,
-        paging: &Paging,
-    ) -> Result<Page<ArticleRow>> {
-        actor.require(Permission::Read)?;
-        let mut db = self.store.read();
-        let found = given(&filter.q).map(|text| search::matching(&db, text)).transpose()?;
-        let query = sql!(
-            "SELECT a.key, a.dated, a.id, r.title, r.lang, r.tags, r.published_at, r.characters, r.number
-             FROM articles a JOIN revisions r ON r.id = a.revision_id
-             WHERE NOT a.withdrawn :after :in_language :tagged :found
-             ORDER BY a.dated DESC, a.key DESC LIMIT :limit",
-            after = cursor(paging)?
-                .map(|[dated, key]| sql!("AND (a.dated, a.key) < (:dated, :key)", dated, key)),
-            in_language =
-                given(&filter.lang).map(|lang| sql!("AND a.lang = :lang", lang = lang.to_lowercase())),
-            tagged = given(&filter.tag).map(tagged),
-            found,
-            limit = fetch_limit(paging),
-        );
-        let mut rows = db
-            .all(query, |row| Ok(([row.get("dated")?, row.get("key")?], article_row(row)?)))
-            .await?;
-
-        let current = sql!(
-            "SELECT DISTINCT o.article_key, t.name FROM current_outputs o JOIN tasks t ON t.id = o.task_id
-             WHERE o.article_key IN :keys ORDER BY t.name",
-            keys = list(rows.iter().map(|([_, key], _)| *key)),
-        );
-        db.each(current, &mut |row| {
-            let owner: i64 = row.get("article_key")?;
-            if let Some((_, article)) = rows.iter_mut().find(|([_, key], _)| *key == owner) {
-                article.current_tasks.push(row.get("name")?);
-            }
-            Ok(())
-        })
-        .await?;
-        Ok(page(rows, paging))
-    }
-
     pub async fn article(&self, actor: &Actor, id: &str) -> Result<ArticleView> {
         actor.require(Permission::Read)?;
         let revision = self.latest_revision(id).await?;
@@ -85,19 +38,6 @@ impl Engine {
         let found = revisions::load(&mut self.store.read(), latest).await?;
         found.into_values().next().ok_or_else(|| Error::not_found(Kind::Article, id))
     }
-}
-
-fn article_row(row: &Row) -> Result<ArticleRow> {
-    Ok(ArticleRow {
-        id: row.get("id")?,
-        title: row.get("title")?,
-        lang: row.get("lang")?,
-        tags: row.json("tags")?,
-        published_at: row.get("published_at")?,
-        characters: row.get("characters")?,
-        revision: row.get("number")?,
-        current_tasks: Vec::new(),
-    })
 }
 
 /// A blank filter, as an empty form field sends, is no filter.

@@ -50,6 +50,10 @@ impl Incoming {
         self.bytes
     }
 
+    fn dated(&self) -> i64 {
+        self.article.published_at.map_or(0, Timestamp::millis)
+    }
+
     fn fields_changed_since(&self, mut before: Article) -> BTreeSet<String> {
         let body_changed =
             blake3::hash(std::mem::take(&mut before.body).as_bytes()) != self.body_hash;
@@ -131,7 +135,7 @@ pub(super) async fn upsert(
     write_tags(tx, &changes).await?;
     write_field_changes(tx, &changes).await?;
     let updated = changes.iter().filter_map(|change| change.replaces).map(|known| known.key);
-    queue::return_outdated_edits(tx, updated.collect()).await?;
+    queue::follow_changed_articles(tx, updated.collect()).await?;
     let replaced = changes.iter().filter_map(|change| change.replaces);
     let back: Vec<_> = replaced.filter(|known| known.withdrawn).map(|known| known.key).collect();
     republish_everywhere(tx, &back, now).await?;
@@ -160,7 +164,7 @@ async fn write_revisions(
     for &Change { incoming, key, revision_id, replaces } in changes {
         let Article { id, title, url, lang, tags, published_at, fields, .. } = &incoming.article;
         let Incoming { hash, characters, tokens, body, .. } = incoming;
-        let dated = published_at.map_or(0, Timestamp::millis);
+        let dated = incoming.dated();
         let number = replaces.map_or(1, |known| known.number + 1);
         articles.push(row![key, id, revision_id, tokens, lang, dated, import]);
         revisions.push(row![
@@ -200,10 +204,11 @@ async fn write_tags(tx: &mut Tx, changes: &[Change<'_>]) -> Result<()> {
     tx.execute(sql!("DELETE FROM article_tags WHERE article_key IN :updated", updated)).await?;
     let mut tags = Vec::new();
     for change in changes {
-        tags.extend(change.incoming.article.tags.iter().map(|tag| row![change.key, fold(tag)]));
+        let (key, incoming) = (change.key, change.incoming);
+        tags.extend(incoming.article.tags.iter().map(|tag| row![key, fold(tag), incoming.dated()]));
     }
     tx.execute_rows(
-        "INSERT INTO article_tags (article_key, tag) VALUES :rows ON CONFLICT DO NOTHING",
+        "INSERT INTO article_tags (article_key, tag, dated) VALUES :rows ON CONFLICT DO NOTHING",
         tags,
     )
     .await

@@ -8,7 +8,7 @@ use super::upsert::Incoming;
 use crate::publishing::republish;
 use crate::runs::{LockedRun, keys_of};
 use crate::store::{Row, Tx, list, sql};
-use crate::{Engine, off_thread};
+use crate::{Engine, counts, off_thread};
 
 const IDS_AT_ONCE: usize = 500;
 
@@ -53,12 +53,7 @@ impl Engine {
         for id in self.store.read().all(runs, Row::first::<RunId>).await? {
             let mut tx = self.store.write().await?;
             let mut run = LockedRun::lock(&mut tx, id).await?;
-            let cancel = sql!(
-                "UPDATE items SET state = 'cancelled', cause = NULL WHERE run_id = :id AND :unsent",
-                id,
-                unsent
-            );
-            run.cancelled += tx.execute(cancel).await?;
+            run.cancel_items(&mut tx, unsent.clone()).await?;
             run.commit(tx, self.clock.now()).await?;
         }
         Ok(())
@@ -71,6 +66,12 @@ pub(super) async fn republish_everywhere(tx: &mut Tx, keys: &[i64], now: Timesta
         return Ok(());
     }
     let articles = sql!("SELECT key FROM articles WHERE key IN :keys", keys = list(keys));
+    // An article that has only items is counted too.
+    let each_task = sql!(
+        "(SELECT t.id AS task_id, a.key AS article_key FROM tasks t, (:articles) a) each_task",
+        articles
+    );
+    counts::mark(tx, each_task).await?;
     for task in tx.all(sql!("SELECT id FROM tasks ORDER BY id"), Row::first).await? {
         republish(tx, task, &articles, now).await?;
     }

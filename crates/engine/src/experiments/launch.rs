@@ -8,7 +8,6 @@ use serde_json::json;
 
 use super::sets;
 use crate::Engine;
-use crate::budget::settle_budget;
 use crate::runs::{LockedRun, Planned, narrow};
 use crate::store::{Json, Row, Sql, long_list, sql};
 use crate::tasks::task_id;
@@ -92,8 +91,7 @@ impl Engine {
         let mut tx = self.store.write().await?;
         tx.lock("items").await?;
         // The whole cap is tried first, so that a refusal names the figure that the person gave.
-        let whole = self.reserve_budget(&mut tx, actor, cap).await?;
-        settle_budget(&mut tx, whole.id, Money::ZERO).await?;
+        self.afford(&mut tx, actor, cap).await?;
         if let Some(name) = &compare.save_set {
             sets::save(&mut tx, name.trim(), &sides.articles).await?;
         }
@@ -115,7 +113,8 @@ impl Engine {
             let reservation =
                 self.reserve_budget(&mut tx, actor, run.cap.unwrap_or_default()).await?;
             tx.execute(sql!(
-                "UPDATE runs SET reservation_id = :reservation, output_mode = :mode WHERE id = :run",
+                "UPDATE runs SET kind = 'experiment', reservation_id = :reservation, output_mode = :mode
+                 WHERE id = :run",
                 reservation = reservation.id,
                 mode = side.contender.output_mode,
                 run = run.id,
@@ -159,19 +158,24 @@ impl Engine {
     async fn sides(&self, compare: &Compare) -> Result<Sides> {
         let mut db = self.store.read();
         let mut articles = self.chosen_articles(compare).await?;
-        // An article that is too long for one side is left out of both.
-        for contender in [compare.baseline, compare.candidate] {
-            let sendable = self.side(&compare.task, contender, &articles).await?.planned.articles;
-            articles = db.all(sql!("SELECT key FROM (:sendable) s", sendable), Row::first).await?;
+        // An article that is too long for one side is left out of both, which are then priced again.
+        loop {
+            if articles.is_empty() {
+                return Err(Error::invalid("selection", "it has no article that can be sent"));
+            }
+            let baseline = self.side(&compare.task, compare.baseline, &articles).await?;
+            let candidate = self.side(&compare.task, compare.candidate, &articles).await?;
+            let for_both = sql!(
+                "SELECT key FROM (:baseline) b INTERSECT SELECT key FROM (:candidate) c ORDER BY 1",
+                baseline = baseline.planned.articles,
+                candidate = candidate.planned.articles,
+            );
+            let for_both = db.all(for_both, Row::first).await?;
+            if for_both.len() == articles.len() {
+                return Ok(Sides { baseline, candidate, articles });
+            }
+            articles = for_both;
         }
-        if articles.is_empty() {
-            return Err(Error::invalid("selection", "it has no article that can be sent"));
-        }
-        Ok(Sides {
-            baseline: self.side(&compare.task, compare.baseline, &articles).await?,
-            candidate: self.side(&compare.task, compare.candidate, &articles).await?,
-            articles,
-        })
     }
 
     async fn chosen_articles(

@@ -1,6 +1,8 @@
 //! What reviewers' decisions tell a prompt engineer about each version.
 
-use katachi_api::{Actor, Feedback, Page, Paging, Permission, Result, VersionFeedback};
+use katachi_api::{
+    Actor, Feedback, OutputStatus, Page, Paging, Permission, Result, VersionFeedback,
+};
 use serde_json::Value;
 
 use super::decisions::decision;
@@ -20,13 +22,28 @@ impl Engine {
         actor.require(Permission::Read)?;
         let mut db = self.store.read();
         let task = task_id(&mut db, task).await?;
+        // Each of these is counted in an index that holds only the few.
+        let outputs = |which: Sql| {
+            sql!(
+                "CAST(SUM((SELECT COUNT(*) FROM outputs WHERE run_id = r.id AND :which)) AS BIGINT)",
+                which
+            )
+        };
+        let read =
+            |status: OutputStatus| outputs(sql!("status <> 'unread' AND status = :status", status));
         let counts = sql!(
-            "SELECT v.number, v.model, COUNT(*) AS outputs, COUNT(*) FILTER (WHERE o.flagged) AS flagged,
-                COUNT(*) FILTER (WHERE o.status = 'approved') AS approved,
-                COUNT(*) FILTER (WHERE o.status = 'corrected') AS corrected,
-                COUNT(*) FILTER (WHERE o.status = 'rejected') AS rejected
-             FROM outputs o JOIN versions v ON v.id = o.version_id
-             WHERE o.task_id = :task AND o.kind = 'generated' GROUP BY v.number, v.model ORDER BY v.number DESC",
+            "SELECT v.number, v.model, CAST(SUM(r.usable) AS BIGINT) AS outputs,
+                :flagged AS flagged,
+                :approved AS approved,
+                :corrected AS corrected,
+                :rejected AS rejected
+             FROM runs r JOIN versions v ON v.id = r.version_id
+             WHERE r.task_id = :task AND r.usable > 0 AND r.kind <> 'experiment'
+             GROUP BY v.number, v.model ORDER BY v.number DESC",
+            flagged = outputs(sql!("flagged")),
+            approved = read(OutputStatus::Approved),
+            corrected = read(OutputStatus::Corrected),
+            rejected = read(OutputStatus::Rejected),
             task
         );
         let mut versions = db.all(counts, version_feedback).await?;

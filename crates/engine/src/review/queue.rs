@@ -2,9 +2,10 @@
 
 use katachi_api::{Actor, Lane, LaneCount, Permission, QueueFilter, Result};
 
+use crate::Engine;
 use crate::articles::given;
+use crate::counts::{self, Census, Counts};
 use crate::store::{Row, Sql, Tx, list, sql};
-use crate::{Engine, outputs};
 
 /// An article is new for this long after its date.
 const NEW_FOR_MILLIS: i64 = 7 * 24 * 60 * 60 * 1000;
@@ -17,13 +18,21 @@ impl Engine {
     /// How many outputs wait in each lane, whatever `filter.lane` is.
     pub async fn lanes(&self, actor: &Actor, filter: &QueueFilter) -> Result<Vec<LaneCount>> {
         actor.require(Permission::Read)?;
-        let query = sql!(
-            "SELECT q.lane, COUNT(*) AS outputs FROM review_queue q WHERE :chosen GROUP BY q.lane",
-            chosen = chosen(&QueueFilter { lane: None, ..filter.clone() }),
-        );
+        let mut db = self.store.read();
+        let chosen = chosen(&QueueFilter { lane: None, ..filter.clone() });
         let mut lanes: Vec<_> =
             Lane::ALL.iter().map(|&lane| LaneCount { lane, outputs: 0 }).collect();
-        let mut db = self.store.read();
+        if filter.check.is_none() {
+            let counts = Counts::read(&mut db, Census::Lanes, chosen).await?;
+            for LaneCount { lane, outputs } in &mut lanes {
+                *outputs = counts.total(|count| count.label.parse() == Ok(*lane as i64));
+            }
+            return Ok(lanes);
+        }
+        let query = sql!(
+            "SELECT q.lane, COUNT(*) AS outputs FROM review_queue q WHERE :chosen GROUP BY q.lane",
+            chosen
+        );
         db.each(query, &mut |row| {
             lanes[row.get::<usize>("lane")?].outputs = row.get("outputs")?;
             Ok(())
@@ -56,6 +65,7 @@ pub(super) fn chosen(QueueFilter { task, run, check, lane }: &QueueFilter) -> Sq
 pub(crate) async fn refresh(tx: &mut Tx, task: i64, articles: &Sql) -> Result<()> {
     let theirs =
         sql!("o.task_id = :task AND o.article_key IN (:articles)", task, articles = *articles);
+    counts::mark(tx, sql!("outputs o WHERE :theirs", theirs)).await?;
     tx.execute(sql!(
         "DELETE FROM review_queue WHERE output_id IN (SELECT o.id FROM outputs o WHERE :theirs)",
         theirs
@@ -71,7 +81,7 @@ pub(crate) async fn refresh(tx: &mut Tx, task: i64, articles: &Sql) -> Result<()
                     SELECT 1 FROM outputs n WHERE n.article_key = o.article_key AND n.task_id = o.task_id
                       AND n.id > o.id AND n.kind = 'generated'
                 ) THEN CASE WHEN s.place IS NOT NULL THEN :rest END
-                WHEN r.reservation_id IS NOT NULL THEN :returned
+                WHEN r.kind = 'regeneration' THEN :returned
                 WHEN (a.dated > r.launched_at - :new_for OR r.total <= :a_days_reading AND
                         (SELECT imported_at FROM revisions WHERE id = o.revision_id) >
                         (SELECT MIN(launched_at) FROM runs WHERE task_id = :task))
@@ -109,14 +119,14 @@ pub(crate) async fn refresh(tx: &mut Tx, task: i64, articles: &Sql) -> Result<()
     .map(drop)
 }
 
-/// Sends the edits of articles that have just changed back to review.
-pub(crate) async fn return_outdated_edits(tx: &mut Tx, article_keys: Vec<i64>) -> Result<()> {
+/// The outputs of articles that have just changed may be stale, and their edits go back to review.
+pub(crate) async fn follow_changed_articles(tx: &mut Tx, article_keys: Vec<i64>) -> Result<()> {
     if article_keys.is_empty() {
         return Ok(());
     }
-    outputs::lock(tx).await?;
-    let edits =
-        sql!("outputs WHERE kind = 'edited' AND article_key IN :keys", keys = list(article_keys));
+    let theirs = sql!("outputs WHERE article_key IN :keys", keys = list(article_keys));
+    counts::mark(tx, theirs.clone()).await?;
+    let edits = sql!(":theirs AND kind = 'edited'", theirs);
     for task in tx.all(sql!("SELECT DISTINCT task_id FROM :edits", edits), Row::first).await? {
         refresh(tx, task, &sql!("SELECT article_key FROM :edits", edits)).await?;
     }

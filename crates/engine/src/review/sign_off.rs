@@ -1,5 +1,6 @@
 //! A run's sample and flags: the evidence on which it is signed off.
 
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::RangeInclusive;
 
@@ -11,8 +12,9 @@ use katachi_task::{defect_bound, sample_size};
 use serde_json::json;
 
 use super::{flags, queue};
+use crate::counts::{Census, Counts};
 use crate::runs::task_of_run;
-use crate::store::{Db, Json, Row, Tx, list, row, sql};
+use crate::store::{Db, Json, Row, Tx, row, sql};
 use crate::tasks::task_id;
 use crate::{Engine, outputs};
 
@@ -25,34 +27,28 @@ impl Engine {
         actor.require(Permission::Read)?;
         let mut db = self.store.read();
         task_of_run(&mut db, run).await?;
-        let counts = sql!(
-            "SELECT COUNT(*) FILTER (WHERE NOT o.flagged AND p.output_id IS NULL) AS ready,
-                COUNT(*) FILTER (WHERE o.flagged) AS held,
-                COUNT(*) FILTER (WHERE NOT o.flagged AND (o.outside_sample OR o.id > s.last_output_id)) AS uncovered
-             FROM outputs o LEFT JOIN publication_outputs p ON p.output_id = o.id
-             LEFT JOIN samples s ON s.run_id = o.run_id
-             WHERE o.run_id = :run AND o.status = 'unread'",
-            run
-        );
-        let counts =
-            db.one(counts, |row| Ok((row.get("ready")?, row.get("held")?, row.get("uncovered")?)));
-        let (ready, held, uncovered) = counts.await?;
-        let checks = sql!(
-            "SELECT f.name, COUNT(*) AS outputs,
-                EXISTS (SELECT 1 FROM dismissals d WHERE d.run_id = :run AND d.name = f.name) AS dismissed
-             FROM output_flags f JOIN outputs o ON o.id = f.output_id
-             WHERE o.run_id = :run AND o.status = 'unread' AND f.name IN :known
-             GROUP BY f.name ORDER BY outputs DESC, f.name",
+        let of_run = sql!("q.run_id = :run", run);
+        let publishing = Counts::read(&mut db, Census::Publishing, of_run.clone()).await?;
+        let few = sql!(
+            "SELECT (:unread AND flagged) AS held,
+                (:unread AND outside_sample AND NOT flagged) +
+                (:unread AND NOT outside_sample AND NOT flagged
+                    AND id > (SELECT last_output_id FROM samples WHERE run_id = :run)) AS uncovered",
+            unread = sql!("SELECT COUNT(*) FROM outputs WHERE run_id = :run AND status = 'unread'", run),
             run,
-            known = list(Check::ALL),
         );
-        let check = |row: &Row| {
-            Ok(CheckCount {
-                check: row.get("name")?,
-                outputs: row.get("outputs")?,
-                dismissed: row.get("dismissed")?,
-            })
-        };
+        let (held, uncovered) =
+            db.one(few, |row| Ok((row.get("held")?, row.get("uncovered")?))).await?;
+        let dismissed = sql!("SELECT name FROM dismissals WHERE run_id = :run", run);
+        let dismissed: Vec<Check> = db.all(dismissed, Row::first).await?;
+        let mut checks = Vec::new();
+        for count in Counts::read(&mut db, Census::Checks, of_run).await?.iter() {
+            if let Ok(check) = count.label.parse() {
+                let dismissed = dismissed.contains(&check);
+                checks.push(CheckCount { check, outputs: count.total, dismissed });
+            }
+        }
+        checks.sort_by_key(|count| (Reverse(count.outputs), <&str>::from(count.check)));
         let signed = sql!(
             "SELECT * FROM publications WHERE run_id = :run AND undone_at IS NULL ORDER BY id DESC LIMIT 1",
             run
@@ -63,10 +59,10 @@ impl Engine {
         Ok(SignOff {
             run,
             sample: sample(&mut db, run).await?,
-            ready,
+            ready: publishing.total(|count| count.label == "ready"),
             held,
             uncovered,
-            checks: db.all(checks, check).await?,
+            checks,
             signed: db.optional(signed, signature).await?,
         })
     }

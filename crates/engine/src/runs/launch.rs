@@ -8,10 +8,10 @@ use serde_json::json;
 
 use super::plan::Planned;
 use super::{LockedRun, PROBES};
-use crate::Engine;
 use crate::store::{Json, Tx, list, sql};
 use crate::tasks::conflict;
 use crate::worker::send_on_demand;
+use crate::{Engine, counts};
 
 /// A launch whose route is available and whose endpoint answers.
 pub(crate) struct Cleared {
@@ -141,6 +141,9 @@ async fn insert_items(
         articles = planned.articles,
     );
     let total = tx.execute(insert).await?;
+    if holds_articles {
+        counts::mark(tx, sql!("items WHERE run_id = :run", run)).await?;
+    }
     tx.execute(sql!(
         "INSERT INTO item_inputs (item_id, output_id)
          SELECT i.id, p.output_id FROM tasks t

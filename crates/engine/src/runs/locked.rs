@@ -13,8 +13,9 @@ use katachi_api::{
 use serde::{Deserialize, Serialize};
 
 use crate::budget::settle_budget;
+use crate::counts;
 use crate::review::draw_sample;
-use crate::store::{Json, Tx, sql};
+use crate::store::{Json, Sql, Tx, sql};
 
 pub(crate) struct LockedRun {
     pub(crate) id: RunId,
@@ -186,12 +187,17 @@ impl LockedRun {
     /// Ends the items that wait to be sent, if the run is being cancelled.
     pub(crate) async fn cancel_pending(&mut self, tx: &mut Tx) -> Result<()> {
         if self.state == RunState::Cancelling {
-            let cancel = sql!(
-                "UPDATE items SET state = 'cancelled', cause = NULL WHERE run_id = :id AND state = 'pending'",
-                id = self.id
-            );
-            self.cancelled += tx.execute(cancel).await?;
+            self.cancel_items(tx, sql!("TRUE")).await?;
         }
+        Ok(())
+    }
+
+    /// Ends those of the items that wait to be sent which meet `which`.
+    pub(crate) async fn cancel_items(&mut self, tx: &mut Tx, which: Sql) -> Result<()> {
+        let these = sql!("run_id = :id AND state = 'pending' AND :which", id = self.id, which);
+        counts::mark(tx, sql!("items WHERE :these", these)).await?;
+        let cancel = sql!("UPDATE items SET state = 'cancelled', cause = NULL WHERE :these", these);
+        self.cancelled += tx.execute(cancel).await?;
         Ok(())
     }
 

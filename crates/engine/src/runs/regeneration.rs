@@ -47,7 +47,7 @@ impl Engine {
         let reservation = self.reserve_budget(&mut tx, actor, cap).await?.id;
         let (run, retries) = (run.id, Json(Retries::starting_with(adjustment)));
         tx.execute(sql!(
-            "UPDATE runs SET total = 1, reservation_id = :reservation WHERE id = :run",
+            "UPDATE runs SET kind = 'regeneration', total = 1, reservation_id = :reservation WHERE id = :run",
             reservation,
             run
         ))

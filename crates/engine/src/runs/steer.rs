@@ -7,8 +7,8 @@ use katachi_api::{
 use serde_json::json;
 
 use super::LockedRun;
-use crate::Engine;
 use crate::store::{Tx, sql};
+use crate::{Engine, counts};
 
 impl Engine {
     pub async fn steer(&self, actor: &Actor, id: RunId, steer: &Steer) -> Result<RunRow> {
@@ -79,6 +79,7 @@ fn set_cap(run: &mut LockedRun, cap: Option<Money>) -> Result<()> {
 
 /// Leaves out articles that a later run has taken or finished, which would be paid for twice.
 async fn revive_failed(tx: &mut Tx, run: RunId, route: Route) -> Result<u64> {
+    counts::mark(tx, sql!("items WHERE run_id = :run AND state = 'failed'", run)).await?;
     tx.execute(sql!(
         "UPDATE items SET state = 'pending', batched = :batched, cause = NULL, retries = NULL, not_before = 0
          WHERE run_id = :run AND state = 'failed'

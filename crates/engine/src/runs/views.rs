@@ -7,6 +7,7 @@ use katachi_api::{
 
 use super::Tally;
 use crate::Engine;
+use crate::counts::{Census, Counts};
 use crate::paging::{cursor, fetch_limit, page};
 use crate::store::{Db, Row, Sql, sql};
 
@@ -15,7 +16,7 @@ impl Engine {
     pub async fn runs(&self, actor: &Actor, paging: &Paging) -> Result<Page<RunRow>> {
         actor.require(Permission::Read)?;
         let which = sql!(
-            "r.id < :before AND r.reservation_id IS NULL ORDER BY r.id DESC LIMIT :limit",
+            "r.id < :before AND r.kind = 'ordinary' ORDER BY r.id DESC LIMIT :limit",
             before = cursor(paging)?.map_or(i64::MAX, |[id]| id),
             limit = fetch_limit(paging),
         );
@@ -46,15 +47,19 @@ impl Engine {
             })
         });
         let view = view.await?.ok_or_else(|| Error::not_found(Kind::Run, id))?;
-        let published = sql!(
-            "SELECT CASE WHEN EXISTS (SELECT 1 FROM publications WHERE run_id = :id AND undone_at IS NULL)
-                  OR EXISTS (SELECT 1 FROM outputs WHERE run_id = :id AND status <> 'unread')
-                THEN (SELECT COUNT(*) FROM outputs o JOIN published p ON p.output_id = o.id WHERE o.run_id = :id)
-                ELSE 0 END",
+        // A run that is under way is asked about often, and seldom has anything published.
+        let may_be_published = sql!(
+            "SELECT EXISTS (SELECT 1 FROM publications WHERE run_id = :id AND undone_at IS NULL)
+                OR EXISTS (SELECT 1 FROM outputs WHERE run_id = :id AND status <> 'unread')",
             id
         );
+        let mut published = 0;
+        if db.value(may_be_published).await? {
+            let counts = Counts::read(&mut db, Census::Publishing, sql!("q.run_id = :id", id));
+            published = counts.await?.total(|count| count.label == "published");
+        }
         Ok(RunView {
-            published: db.value(published).await?,
+            published,
             jobs: jobs(&mut db, id).await?,
             failures: failures(&mut db, id).await?,
             ..view

@@ -9,7 +9,7 @@ use sqlx::{ConnectOptions, Connection};
 
 use super::open::{cannot_open, open_copy};
 use super::sql::names;
-use super::{Db, Param, Row, Store, ToParam, Tx, internal, rows, sql};
+use super::{Db, Param, Row, Store, ToParam, Tx, database_fault, internal, rows, sql};
 
 const ROWS_AT_ONCE: usize = 128;
 const BYTES_AT_ONCE: usize = 4_000_000;
@@ -33,9 +33,8 @@ impl Store {
             connection.close().await.map_err(internal)?;
         }
         let copy = Self::open_file(path, path).await?;
-        if let Self::Postgres(pool) = self {
-            let snapshot = pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await;
-            let mut snapshot = Db::PostgresTx(snapshot.map_err(internal)?);
+        if let Self::Postgres(_) = self {
+            let mut snapshot = self.snapshot().await?;
             let mut tx = copy.write().await?;
             for table in tables(&mut tx).await? {
                 table.copy(&mut snapshot, &mut tx).await?;
@@ -78,7 +77,7 @@ impl Tx {
 async fn tables(db: &mut Db) -> Result<Vec<Table>> {
     let query = sql!(
         "SELECT t.name AS table_name, c.name, c.type FROM sqlite_schema t, pragma_table_info(t.name) c
-         WHERE t.type = 'table' AND t.name NOT IN ('_sqlx_migrations', 'sqlite_sequence', 'locks')
+         WHERE t.type = 'table' AND t.name <> '_sqlx_migrations' AND t.name NOT LIKE 'sqlite%'
          ORDER BY t.rowid, c.cid"
     );
     let mut tables: Vec<Table> = Vec::new();
@@ -102,7 +101,7 @@ impl Table {
             from.stream(sql!("SELECT :columns FROM :table ORDER BY 1", columns, table));
         let (mut batch, mut bytes, mut ended) = (Vec::new(), 0, false);
         while !ended {
-            match source.try_next().await.map_err(internal)? {
+            match source.try_next().await.map_err(database_fault)? {
                 Some(row) => {
                     let values = self.values(&row)?;
                     bytes += values.iter().map(size).sum::<usize>();

@@ -2,21 +2,27 @@
 //! understand, beside the operation that needs it. Nothing outside this module knows which runs.
 
 mod copy;
+mod fault;
 mod open;
 mod row;
 mod sql;
+mod turns;
 mod values;
 
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
 use futures::TryStreamExt;
 use futures::stream::BoxStream;
-use katachi_api::{Error, Result};
+use katachi_api::Result;
 use sqlx::{PgPool, Postgres, Sqlite, SqlitePool, Transaction};
 
+use self::fault::database_fault;
+pub(crate) use self::fault::{internal, temporary_file_fault};
 pub use self::open::DatabaseUrl;
 pub(crate) use self::row::{Column, Row};
 pub(crate) use self::sql::{Fragment, Param, Sql, ToParam, list, long_list, row, rows, sql};
+use self::turns::{Turn, Turns};
 pub(crate) use self::values::Json;
 
 #[derive(Clone)]
@@ -25,6 +31,8 @@ pub(crate) enum Store {
     Sqlite {
         readers: SqlitePool,
         writer: SqlitePool,
+        /// A copy, which nothing else uses, has none.
+        turns: Option<Arc<Turns>>,
     },
     Postgres(PgPool),
 }
@@ -37,8 +45,39 @@ impl Store {
         }
     }
 
+    /// For several queries that must all see the same moment.
+    pub(crate) async fn snapshot(&self) -> Result<Db> {
+        let db = match self {
+            Self::Sqlite { readers, .. } => readers.begin().await.map(Db::SqliteTx),
+            Self::Postgres(pool) => {
+                let begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
+                pool.begin_with(begin).await.map(Db::PostgresTx)
+            }
+        };
+        db.map_err(database_fault)
+    }
+
     /// Starts a transaction. Keep it short, and never hold it across a network call.
     pub(crate) async fn write(&self) -> Result<Tx> {
+        self.begin(self.turns().map(Turns::short).unwrap_or_default()).await
+    }
+
+    /// [`Self::write`] for one step of a long job, which gives way to whatever a person waits for.
+    pub(crate) async fn write_bulk(&self) -> Result<Tx> {
+        match self.turns() {
+            Some(turns) => self.begin(turns.bulk().await).await,
+            None => self.write().await,
+        }
+    }
+
+    fn turns(&self) -> Option<&Turns> {
+        match self {
+            Self::Sqlite { turns, .. } => turns.as_deref(),
+            Self::Postgres(_) => None,
+        }
+    }
+
+    async fn begin(&self, turn: Turn) -> Result<Tx> {
         let db = match self {
             // A deferred transaction would fail on its first write if another process had committed.
             Self::Sqlite { writer, .. } => {
@@ -46,7 +85,7 @@ impl Store {
             }
             Self::Postgres(pool) => pool.begin().await.map(Db::PostgresTx),
         };
-        db.map(Tx).map_err(internal)
+        Ok(Tx { db: db.map_err(database_fault)?, held: Vec::new(), _turn: turn })
     }
 
     /// Runs one statement that writes, and returns how many rows it changed.
@@ -59,7 +98,7 @@ impl Store {
 
     pub(crate) async fn close(&self) {
         match self {
-            Self::Sqlite { readers, writer } => {
+            Self::Sqlite { readers, writer, .. } => {
                 readers.close().await;
                 writer.close().await;
             }
@@ -96,7 +135,7 @@ impl Db {
     /// Returns how many rows changed.
     pub(crate) async fn execute(&mut self, sql: Sql) -> Result<u64> {
         dispatch!(self, sql, |query, on| query.execute(on).await.map(|done| done.rows_affected()))
-            .map_err(internal)
+            .map_err(database_fault)
     }
 
     /// Visits the rows as they arrive, without holding them all.
@@ -106,7 +145,7 @@ impl Db {
         visit: &mut (dyn FnMut(&Row) -> Result<()> + Send),
     ) -> Result<()> {
         let mut rows = self.stream(sql);
-        while let Some(row) = rows.try_next().await.map_err(internal)? {
+        while let Some(row) = rows.try_next().await.map_err(database_fault)? {
             visit(&row)?;
         }
         Ok(())
@@ -172,13 +211,18 @@ impl Db {
 }
 
 /// A transaction. Dropping it without [`Tx::commit`] rolls it back.
-pub(crate) struct Tx(Db);
+pub(crate) struct Tx {
+    db: Db,
+    /// The locks that it has.
+    held: Vec<i64>,
+    _turn: Turn,
+}
 
 impl Tx {
     pub(crate) async fn commit(self) -> Result<()> {
-        match self.0 {
-            Db::SqliteTx(tx) => tx.commit().await.map_err(internal),
-            Db::PostgresTx(tx) => tx.commit().await.map_err(internal),
+        match self.db {
+            Db::SqliteTx(tx) => tx.commit().await.map_err(database_fault),
+            Db::PostgresTx(tx) => tx.commit().await.map_err(database_fault),
             Db::Sqlite(_) | Db::Postgres(_) => unreachable!("a `Tx` holds a transaction"),
         }
     }
@@ -202,12 +246,14 @@ impl Tx {
 
     /// Waits until no other transaction holds the lock of this name, then holds it to the end.
     pub(crate) async fn lock(&mut self, name: &str) -> Result<()> {
-        self.execute(sql!(
-            "INSERT INTO locks (name) VALUES (:name) ON CONFLICT (name) DO UPDATE SET name = :name",
-            name
-        ))
-        .await
-        .map(drop)
+        let hash = blake3::hash(name.as_bytes());
+        let key = i64::from_le_bytes(std::array::from_fn(|at| hash.as_bytes()[at]));
+        // On SQLite a transaction is alone from its start.
+        if matches!(self.db, Db::PostgresTx(_)) && !self.held.contains(&key) {
+            self.execute(sql!("SELECT pg_advisory_xact_lock(:key)", key)).await?;
+            self.held.push(key);
+        }
+        Ok(())
     }
 }
 
@@ -215,18 +261,12 @@ impl Deref for Tx {
     type Target = Db;
 
     fn deref(&self) -> &Db {
-        &self.0
+        &self.db
     }
 }
 
 impl DerefMut for Tx {
     fn deref_mut(&mut self) -> &mut Db {
-        &mut self.0
+        &mut self.db
     }
-}
-
-/// Logs a fault of ours, and gives the caller an error that leaks nothing.
-pub(crate) fn internal(cause: impl std::fmt::Display) -> Error {
-    tracing::error!("{cause}");
-    Error::Internal
 }

@@ -15,12 +15,12 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, S
 use sqlx::{ConnectOptions, Connection};
 use url::Url;
 
-use super::Store;
+use super::{Store, Turns};
 
 /// The migrations of one engine, in order.
 macro_rules! migrations {
     ($engine:literal) => {
-        migrations!($engine, ["1_archive", "2_runs", "3_accounts", "4_studio", "5_review", "6_daily", "7_experiments"])
+        migrations!($engine, ["1_archive", "2_runs", "3_accounts", "4_studio", "5_review", "6_daily", "7_experiments", "8_derived"])
     };
     ($engine:literal, [$($name:literal),*]) => {
         migrator(&[$(
@@ -77,7 +77,9 @@ async fn open_sqlite(path: &Path) -> Result<Store, BoxDynError> {
         .journal_mode(SqliteJournalMode::Wal)
         // A commit that a power cut could undo would let us pay for the same work twice.
         .synchronous(SqliteSynchronous::Full)
-        .pragma("cache_size", "-16000");
+        .pragma("cache_size", "-16000")
+        // Gives back the space that a large transaction took.
+        .pragma("journal_size_limit", "67108864");
     let pool = |size| {
         SqlitePoolOptions::new()
             .max_connections(size)
@@ -87,7 +89,7 @@ async fn open_sqlite(path: &Path) -> Result<Store, BoxDynError> {
     let writer = pool(1).connect_with(writing).await?;
     migrations!("sqlite").run(&writer).await?;
     let readers = pool(8).connect_lazy_with(options.pragma("query_only", "true"));
-    Ok(Store::Sqlite { readers, writer })
+    Ok(Store::Sqlite { readers, writer, turns: Some(Turns::beside(path)?.into()) })
 }
 
 /// Opens a file that is a copy, or is to become one. Nothing else uses it, and it is thrown away
@@ -101,7 +103,7 @@ pub(super) async fn open_copy(path: &Path) -> Result<Store, BoxDynError> {
         .disable_statement_logging();
     let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options).await?;
     migrations!("sqlite").run(&pool).await?;
-    Ok(Store::Sqlite { readers: pool.clone(), writer: pool })
+    Ok(Store::Sqlite { readers: pool.clone(), writer: pool, turns: None })
 }
 
 /// The database holds unpublished text and password hashes, so a new one is its owner's alone.
@@ -120,7 +122,9 @@ async fn open_postgres(url: &Url) -> Result<Store, BoxDynError> {
     let options = PgConnectOptions::from_url(url)?
         .disable_statement_logging()
         // Tables grow a thousandfold in seconds, and a plan kept from before that would scan them.
-        .options([("plan_cache_mode", "force_custom_plan"), ("client_min_messages", "warning")]);
+        .options([("plan_cache_mode", "force_custom_plan")])
+        // Compiling a query takes longer than any of ours gains from it.
+        .options([("jit", "off"), ("client_min_messages", "warning")]);
     // A pool would retry a refused connection for a while, and then hide the reason.
     options.connect().await?.close().await?;
     let pool = PgPoolOptions::new().max_connections(12).connect_lazy_with(options);

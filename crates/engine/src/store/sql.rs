@@ -33,6 +33,8 @@ pub(crate) use row;
 pub(crate) struct Sql {
     text: String,
     params: Vec<Param>,
+    /// Its text holds values, so it will not come again and is not worth keeping prepared.
+    one_off: bool,
 }
 
 /// A bound value. A null keeps its type, because PostgreSQL prepares a statement by them.
@@ -57,7 +59,7 @@ pub(crate) trait Fragment {
 
 impl<T: ToParam> Fragment for T {
     fn to_sql(&self) -> Sql {
-        Sql { text: "?".into(), params: vec![self.to_param()] }
+        Sql { text: "?".into(), params: vec![self.to_param()], one_off: false }
     }
 }
 
@@ -88,7 +90,7 @@ pub(crate) fn long_list(numbers: &[i64]) -> Sql {
     let written: Vec<_> = numbers.iter().map(i64::to_string).collect();
     // No row has a negative number, and unlike a null it also suits `NOT IN`.
     let text = if numbers.is_empty() { "(-1)".into() } else { format!("({})", written.join(",")) };
-    Sql { text, params: Vec::new() }
+    Sql { text, params: Vec::new(), one_off: true }
 }
 
 /// What follows `VALUES`: one or more of [`row!`].
@@ -106,14 +108,14 @@ pub(crate) fn rows(rows: impl IntoIterator<Item = Vec<Param>>) -> Sql {
 /// The names of a table or of columns, quoted.
 pub(super) fn names<'a>(names: impl IntoIterator<Item = &'a str>) -> Sql {
     let quoted = names.into_iter().map(|name| format!(r#""{}""#, name.replace('"', r#""""#)));
-    Sql { text: quoted.collect::<Vec<_>>().join(", "), params: Vec::new() }
+    Sql { text: quoted.collect::<Vec<_>>().join(", "), ..Sql::default() }
 }
 
 impl Sql {
     /// Prefer [`sql!`].
     pub(crate) fn fill(template: &'static str, arguments: &[(&str, Sql)]) -> Self {
         let mut pieces = template.split(':');
-        let mut sql = Self { text: pieces.next().unwrap_or_default().into(), params: Vec::new() };
+        let mut sql = Self { text: pieces.next().unwrap_or_default().into(), ..Self::default() };
         for piece in pieces {
             let end = piece.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(piece.len());
             let (name, rest) = piece.split_at(end);
@@ -123,12 +125,13 @@ impl Sql {
             sql.text += &argument.text;
             sql.text += rest;
             sql.params.extend_from_slice(&argument.params);
+            sql.one_off |= argument.one_off;
         }
         sql
     }
 
     pub(super) fn for_sqlite(self) -> Prepared<Sqlite> {
-        prepare(self.text, self.params)
+        prepare(self.text, self.params).persistent(!self.one_off)
     }
 
     pub(super) fn for_postgres(self) -> Prepared<Postgres> {
@@ -139,7 +142,7 @@ impl Sql {
             }
             numbered += piece;
         }
-        prepare(numbered, self.params)
+        prepare(numbered, self.params).persistent(!self.one_off)
     }
 }
 

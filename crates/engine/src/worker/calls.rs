@@ -14,15 +14,12 @@ use super::concurrency::Concurrency;
 use super::dispatch::Claimed;
 use super::driver::Driver;
 use super::replies::Answer;
-use super::retry::backoff;
 use crate::store::internal;
 
 const MOST_CALLS: u32 = 256;
 /// A local server queues what it cannot run, and the queue would time out.
 const MOST_LOCAL_CALLS: u32 = 4;
 const LONGEST_RETRY_AFTER: Duration = Duration::from_mins(2);
-/// About a minute and a half: long enough for a database to restart.
-const TRIES_TO_STORE: u32 = 10;
 
 struct Call {
     attempt: AttemptId,
@@ -63,7 +60,8 @@ impl Driver {
                     Err(panic) => result = Err(internal(panic)),
                 }
             }
-            result = result.and(self.receive_patiently(&answers).await);
+            // These replies exist only in memory.
+            result = result.and(self.patiently(|| self.receive(&answers, None)).await);
         }
     }
 
@@ -98,16 +96,5 @@ impl Driver {
             }
         }
         (call.attempt, call.result.map_err(|error| error.failure))
-    }
-
-    /// These replies exist only in memory, so a database that is briefly away is waited for.
-    async fn receive_patiently(&self, answers: &[Answer]) -> Result<()> {
-        for failures in 1..TRIES_TO_STORE {
-            if self.receive(answers, None).await.is_ok() {
-                return Ok(());
-            }
-            tokio::time::sleep(backoff(failures)).await;
-        }
-        self.receive(answers, None).await
     }
 }

@@ -2,18 +2,22 @@
 
 use std::sync::Arc;
 
-use katachi_api::{OutputMode, Result, Route, RunId, TaskSource, Timestamp};
+use katachi_api::{Error, OutputMode, Result, Route, RunId, TaskSource, Timestamp};
 use katachi_task::{PricedModel, Task};
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{POLL, has_work};
+use super::retry::backoff;
+use super::{POLL, Until, has_work};
 use crate::Engine;
 use crate::checks::VersionChecks;
 use crate::runs::LockedRun;
 use crate::store::{Sql, Tx, sql};
 use crate::tasks::compile;
+
+/// About a minute and a half: long enough for a database to restart.
+const TRIES_TO_STORE: u32 = 10;
 
 pub(super) struct Driver {
     pub(super) engine: Engine,
@@ -29,13 +33,21 @@ pub(super) struct Driver {
     pub(super) route: Route,
     pub(super) keep_files: bool,
     pub(super) in_experiment: bool,
+    /// Cancelled when any lane ends, or the process stops.
     pub(super) stop: CancellationToken,
+    process_stop: CancellationToken,
+    in_server: bool,
 }
 
 /// Works until the run has nothing left to do, or `stop` is cancelled. Whatever goes wrong, the
 /// lease ends with it, and the next driver takes over its claims as it would after a crash.
-pub(super) async fn drive(engine: Engine, run: RunId, stop: CancellationToken) -> Result<()> {
-    let driver = Driver::load(engine, run, stop).await?;
+pub(super) async fn drive(
+    engine: Engine,
+    run: RunId,
+    until: Until,
+    stop: CancellationToken,
+) -> Result<()> {
+    let driver = Driver::load(engine, run, until, stop).await?;
     let (engine, token) = (&driver.engine, driver.token);
     renew_lease(engine, token).await?;
     // Its own task, so that nothing the lanes wait for can delay it.
@@ -55,7 +67,12 @@ pub(super) async fn drive(engine: Engine, run: RunId, stop: CancellationToken) -
 }
 
 impl Driver {
-    async fn load(engine: Engine, run: RunId, stop: CancellationToken) -> Result<Self> {
+    async fn load(
+        engine: Engine,
+        run: RunId,
+        until: Until,
+        stop: CancellationToken,
+    ) -> Result<Self> {
         let query = sql!(
             "SELECT r.task_id, r.version_id, r.route, r.keep_files, r.model, r.output_mode, v.source,
                 r.experiment_id IS NOT NULL AS in_experiment
@@ -88,7 +105,9 @@ impl Driver {
             route,
             keep_files,
             in_experiment,
-            stop,
+            stop: stop.child_token(),
+            process_stop: stop,
+            in_server: until == Until::Stopped,
         })
     }
 
@@ -120,12 +139,32 @@ impl Driver {
         self.stop.run_until_cancelled(changed).await;
     }
 
+    /// Stores what is paid for. A server waits for room on the disk, or for its database, as long as
+    /// it runs. A command waits a while.
+    pub(super) async fn patiently<F>(&self, store: impl Fn() -> F) -> Result<()>
+    where
+        F: Future<Output = Result<()>>,
+    {
+        let mut failures = 0;
+        loop {
+            let Err(error) = store().await else { return Ok(()) };
+            failures += 1;
+            let will_pass = matches!(error, Error::StorageFull | Error::DatabaseUnavailable);
+            let waits_on = will_pass && self.in_server && !self.process_stop.is_cancelled();
+            if failures >= TRIES_TO_STORE && !waits_on {
+                return Err(error);
+            }
+            tracing::warn!(%error, "holding on to replies until they can be stored");
+            tokio::time::sleep(backoff(failures)).await;
+        }
+    }
+
     pub(super) fn now(&self) -> Timestamp {
         self.engine.clock.now()
     }
 
     pub(super) async fn lock_run(&self) -> Result<(Tx, LockedRun)> {
-        let mut tx = self.engine.store.write().await?;
+        let mut tx = self.engine.store.write_bulk().await?;
         let run = LockedRun::lock(&mut tx, self.run).await?;
         Ok((tx, run))
     }

@@ -21,7 +21,7 @@ mod settle;
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use katachi_api::{Result, RunId, RunRow, RunState};
+use katachi_api::{Error, Result, RunId, RunRow, RunState};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
@@ -67,7 +67,10 @@ impl Engine {
             worker.run().await
         };
         let worked = match until {
-            Until::Stopped => tokio::join!(working, Box::pin(self.keep_automating(&stop))).0,
+            Until::Stopped => {
+                let (automating, keeping_up) = (self.keep_automating(&stop), self.keep_up(&stop));
+                tokio::join!(working, Box::pin(automating), Box::pin(keeping_up)).0
+            }
             Until::Idle | Until::Settled(_) => working.await,
         };
         while worker.drivers.join_next().await.is_some() {}
@@ -119,7 +122,8 @@ impl Worker<'_> {
             }
             if let Err(error) = turn {
                 errors += 1;
-                if self.until != Until::Stopped && errors > ERRORS_TOLERATED {
+                let gives_up = errors > ERRORS_TOLERATED || error == Error::StorageFull;
+                if self.until != Until::Stopped && gives_up {
                     return Err(error);
                 }
                 tracing::warn!(%error, "the worker will try again");
@@ -141,7 +145,8 @@ impl Worker<'_> {
         let busy = sql!(":has_work :only", has_work = has_work(), only);
         for run in select_runs(&mut self.engine.store.read(), busy).await? {
             if !self.driven.values().any(|&driven| driven == run.run) && self.is_ours(&run).await {
-                let driver = driver::drive(self.engine.clone(), run.run, self.stop.child_token());
+                let driver =
+                    driver::drive(self.engine.clone(), run.run, self.until, self.stop.clone());
                 self.driven.insert(self.drivers.spawn(driver).id(), run.run);
             }
         }

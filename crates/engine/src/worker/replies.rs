@@ -168,7 +168,8 @@ impl Driver {
             }
             Some(reply) => self.judge(vec![(attempt, unpack_reply(&reply)?.into())]).await?,
         };
-        self.settle(&outcome, None).await.map(|()| true)
+        // Failing here would count against the attempt, though the fault is the database's.
+        self.patiently(|| self.settle(&outcome, None)).await.map(|()| true)
     }
 }
 

@@ -12,6 +12,7 @@ use katachi_task::Usable;
 use super::driver::Driver;
 use super::retry::{Next, Retries};
 use crate::checks::Checked;
+use crate::counts;
 use crate::outputs::{self, NewOutput, Origin};
 use crate::runs::LockedRun;
 use crate::store::{Json, Param, Sql, Tx, list, row, sql};
@@ -64,6 +65,7 @@ impl Driver {
         let (mut tx, mut run) = self.lock_run().await?;
         let mut open = self.open_attempts(&mut tx, outcomes, job).await?;
         let (mut attempts, mut items, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
+        let mut failed = Vec::new();
         for outcome in outcomes {
             let Some(mut open) = open.remove(&outcome.attempt) else { continue };
             attempts.push(self.book(&mut run, &open, outcome));
@@ -72,7 +74,10 @@ impl Driver {
                     run.usable += 1;
                     outputs.push((open, usable));
                 }
-                Err(failure) => items.push(self.after_failure(&mut run, &mut open, failure, now)),
+                Err(failure) => {
+                    failed.push(open.item);
+                    items.push(self.after_failure(&mut run, &mut open, failure, now));
+                }
             }
         }
         watch_failure_rate(&mut run, outcomes, now);
@@ -84,14 +89,14 @@ impl Driver {
             attempts,
         )
         .await?;
-        let any_failed = !items.is_empty();
         tx.execute_rows(
             "UPDATE items SET state = v.column2, cause = v.column3, not_before = v.column4, retries = v.column5
              FROM (VALUES :rows) AS v WHERE items.id = v.column1",
             items,
         )
         .await?;
-        if any_failed {
+        if !failed.is_empty() {
+            counts::mark(&mut tx, sql!("items WHERE id IN :failed", failed = list(failed))).await?;
             run.cancel_pending(&mut tx).await?;
         }
         self.insert_outputs(&mut tx, &outputs, now).await?;

@@ -59,7 +59,11 @@ impl Progress {
             let view = engine.run(&actor, run).await;
             // Under the lock, so that no one joins a poll that is about to stop.
             let mut polls = self.polls.lock().await;
-            if !view.is_ok_and(|view| views.send(view).is_ok()) {
+            // A database that is away for a while ends no stream.
+            if let Ok(view) = view {
+                views.send_replace(view);
+            }
+            if views.is_closed() {
                 polls.remove(&run);
                 return;
             }

@@ -141,12 +141,10 @@ async fn make_room(tx: &mut Tx, run: &mut LockedRun) -> Result<()> {
         return send_on_demand(tx, run.id, run.total).await;
     }
     let length = sql!("(SELECT characters FROM revisions WHERE id = items.revision_id)");
-    let cancel = sql!(
-        "UPDATE items SET state = 'cancelled', cause = NULL
-         WHERE :pending AND :length >= (SELECT :length FROM items WHERE :pending ORDER BY id LIMIT 1)",
+    let too_long = sql!(
+        ":length >= (SELECT :length FROM items WHERE :pending ORDER BY id LIMIT 1)",
         pending,
         length
     );
-    run.cancelled += tx.execute(cancel).await?;
-    Ok(())
+    run.cancel_items(tx, too_long).await
 }

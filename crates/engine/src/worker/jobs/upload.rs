@@ -10,7 +10,7 @@ use super::form::{JobSize, WAIT_FOR_ROOM};
 use super::job::Job;
 use super::{pause_reason, record_id};
 use crate::off_thread;
-use crate::store::internal;
+use crate::store::temporary_file_fault;
 use crate::worker::dispatch::{Claimed, send_on_demand};
 use crate::worker::driver::Driver;
 use crate::worker::retry::backoff;
@@ -32,7 +32,7 @@ impl Driver {
         if input.records < size.quota.min_records.into() {
             return self.drop_undersized(job, &input, &size).await;
         }
-        let file = input.file.into_inner().map_err(temporary_file)?;
+        let file = input.file.into_inner().map_err(temporary_file_fault)?;
         let Err(failure) = self.engine.providers.upload(&job.name, file).await else {
             job.enter(JobStage::Submitting);
             return self.save(job).await;
@@ -56,7 +56,8 @@ impl Driver {
     /// Record ids are those of the attempts, so they cannot repeat.
     async fn write_input(&self, job: &Job, size: &JobSize) -> Result<Input> {
         // It has no name, so even a crash leaves no article behind on the disk.
-        let file = BufWriter::with_capacity(1 << 18, tempfile::tempfile().map_err(temporary_file)?);
+        let file =
+            BufWriter::with_capacity(1 << 18, tempfile::tempfile().map_err(temporary_file_fault)?);
         let mut input = Input { file, records: 0, bytes: 0, full: false };
         let framing = line_len(&record_id(AttemptId(0)), b"");
         while input.records < size.records && !input.full {
@@ -71,7 +72,8 @@ impl Driver {
             let Some(claimed) = self.claim(prepared, Route::Batch, Some(job.id)).await? else {
                 break;
             };
-            input = off_thread(move || input.append(&claimed)).await?.map_err(temporary_file)?;
+            input =
+                off_thread(move || input.append(&claimed)).await?.map_err(temporary_file_fault)?;
         }
         Ok(input)
     }
@@ -109,8 +111,4 @@ impl Input {
         }
         Ok(self)
     }
-}
-
-fn temporary_file(cause: impl std::fmt::Display) -> katachi_api::Error {
-    internal(format!("cannot write a batch file in {}: {cause}", std::env::temp_dir().display()))
 }

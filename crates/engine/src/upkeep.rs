@@ -1,0 +1,39 @@
+//! Keeping the counts and the search index close behind the data. Readers are exact without this,
+//! only slower.
+
+use std::time::Duration;
+
+use katachi_api::Result;
+use tokio_util::sync::CancellationToken;
+
+use crate::Engine;
+
+const REST: Duration = Duration::from_millis(500);
+const REST_AFTER_ERROR: Duration = Duration::from_secs(10);
+
+impl Engine {
+    /// Does at once what a server does in the background, with no text left out of the index.
+    pub async fn catch_up(&self) -> Result<()> {
+        while self.fold_counts().await? {}
+        while self.extend_index(1).await? {}
+        Ok(())
+    }
+
+    pub(crate) async fn keep_up(&self, stop: &CancellationToken) {
+        let counting = repeat(|| self.fold_counts());
+        let indexing = repeat(|| self.extend_index(crate::search::WORTH_INDEXING));
+        stop.run_until_cancelled(async { tokio::join!(counting, indexing) }).await;
+    }
+}
+
+/// Each step says whether there is more to do at once.
+async fn repeat<F: Future<Output = Result<bool>>>(step: impl Fn() -> F) {
+    loop {
+        match step().await {
+            Ok(true) => {}
+            Ok(false) => tokio::time::sleep(REST).await,
+            // The store has logged the cause.
+            Err(_) => tokio::time::sleep(REST_AFTER_ERROR).await,
+        }
+    }
+}
