@@ -2,6 +2,7 @@
 
 mod check;
 mod compare;
+mod completions;
 mod daily;
 mod doctor;
 mod export;
@@ -66,6 +67,8 @@ enum Command {
     Sandbox(sandbox::Args),
     /// Fill a new database from a backup
     Restore { backup: PathBuf },
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
     #[command(flatten)]
     OnDatabase(DatabaseCommand),
 }
@@ -149,6 +152,7 @@ impl Cli {
             Command::Serve(args) => serve::run(args, settings).await,
             Command::Lint(args) => lint::run(args, out),
             Command::Sandbox(args) => sandbox::run(args).await,
+            Command::Completions { shell } => completions::run(shell),
             Command::OnDatabase(DatabaseCommand::Import(args)) if !args.needs_database() => {
                 import::dry_run(args, None)
             }
