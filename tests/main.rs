@@ -7,6 +7,7 @@ mod commands;
 mod daily;
 mod files;
 mod main_job;
+mod manual;
 mod security;
 mod soak;
 mod support;
