@@ -80,6 +80,20 @@ need_chromium() {
 
 need_curl() { has curl || from_debian curl || fail "install curl"; }
 
+# use_sandbox PORT DATABASE replaces the user's settings, so that nothing real can be reached.
+use_sandbox() {
+    unset "${!AWS_@}" "${!KATACHI_@}"
+    export AWS_ENDPOINT_URL="http://127.0.0.1:$1" AWS_REGION=us-east-1 AWS_EC2_METADATA_DISABLED=true
+    export AWS_ACCESS_KEY_ID=sandbox AWS_SECRET_ACCESS_KEY=sandbox AWS_CONFIG_FILE=/dev/null
+    export KATACHI_S3_URI=s3://bucket/katachi KATACHI_ROLE_ARN=arn:aws:iam::123456789012:role/batch
+    export KATACHI_DATABASE_URL="sqlite://$2" KATACHI_CONFIG=/dev/null no_proxy=127.0.0.1
+}
+
+wait_for_port() {
+    curl --silent --retry 60 --retry-connrefused --retry-delay 1 --output /dev/null "http://127.0.0.1:$1/healthz" ||
+        fail "nothing answers on port $1"
+}
+
 # need_python FOLDER PACKAGE... sets $python to an interpreter that has these packages.
 need_python() {
     local venv="$cache/$1"
@@ -97,20 +111,6 @@ need_python() {
 
 free_port() {
     node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => { console.log(s.address().port + ""); s.close() })'
-}
-
-# use_sandbox PORT DATABASE replaces the user's settings, so that nothing real can be reached.
-use_sandbox() {
-    unset "${!AWS_@}" "${!KATACHI_@}"
-    export AWS_ENDPOINT_URL="http://127.0.0.1:$1" AWS_REGION=us-east-1 AWS_EC2_METADATA_DISABLED=true
-    export AWS_ACCESS_KEY_ID=sandbox AWS_SECRET_ACCESS_KEY=sandbox AWS_CONFIG_FILE=/dev/null
-    export KATACHI_S3_URI=s3://bucket/katachi KATACHI_ROLE_ARN=arn:aws:iam::123456789012:role/batch
-    export KATACHI_DATABASE_URL="sqlite://$2" KATACHI_CONFIG=/dev/null no_proxy=127.0.0.1
-}
-
-wait_for_port() {
-    curl --silent --retry 60 --retry-connrefused --retry-delay 1 --output /dev/null "http://127.0.0.1:$1/healthz" ||
-        fail "nothing answers on port $1"
 }
 
 # with_postgres COMMAND... runs it with KATACHI_TEST_POSTGRES_URL set to a throwaway server.
