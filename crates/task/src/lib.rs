@@ -12,6 +12,7 @@ macro_rules! message {
 
 mod checks;
 pub mod compare;
+mod dialect;
 mod judge;
 mod models;
 mod outline;

@@ -57,7 +57,7 @@ impl Providers {
             .model_id(aws.batch_model_id(&job.model).await?)
             .model_invocation_type(match job.dialect {
                 Dialect::Converse => ModelInvocationType::Converse,
-                Dialect::Claude | Dialect::Openai => ModelInvocationType::InvokeModel,
+                _ => ModelInvocationType::InvokeModel,
             })
             .input_data_config(input)
             .output_data_config(output);

@@ -2,14 +2,12 @@
 
 mod hollow;
 mod repair;
-mod reply;
 mod violation;
 
 use katachi_api::{Cause, Failure, Flag, OutputMode, Usage};
 use serde_json::Value;
 
-use self::reply::Reply;
-pub(crate) use self::reply::after_reasoning;
+use crate::dialect::{Reply, codec};
 use crate::problem::abridged;
 use crate::schema::Schema;
 use crate::settings::Settings;
@@ -29,7 +27,7 @@ pub struct Usable {
 }
 
 pub(crate) fn judge(settings: &Settings, schema: &Schema, body: &[u8]) -> Judgement {
-    match Reply::read(settings.dialect, body) {
+    match (codec(settings.dialect).read)(body) {
         Ok(reply) => Judgement {
             usage: reply.usage,
             verdict: check_stop(&reply)

@@ -1,8 +1,5 @@
 //! Builds the body of a request, for every dialect, output mode and route.
 
-mod body;
-mod constants;
-
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -10,14 +7,11 @@ use katachi_api::{Dialect, OutputMode, Route};
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
-use self::body::Parts;
-use self::constants::Constants;
+use crate::dialect::{Constants, OUTPUT_NAME, Parts, codec};
 use crate::schema::Schema;
 use crate::settings::Settings;
 use crate::{Prompt, estimate_tokens};
 
-/// What the tool and the output format are called.
-const OUTPUT_NAME: &str = "record_output";
 /// About what a provider adds to the prompt to explain an output format, and a tool.
 const FORMAT_PREAMBLE_TOKENS: u64 = 100;
 const TOOL_PREAMBLE_TOKENS: u64 = 350;
@@ -59,9 +53,8 @@ pub struct EditorsNote {
 #[derive(Debug)]
 pub(crate) struct Requests {
     settings: Settings,
-    claude: Constants,
-    openai: Constants,
-    converse: Constants,
+    /// In the order of [`Dialect::ALL`].
+    constants: Vec<Constants>,
     /// The system prompt and its JSON, where it is the same for every article.
     fixed_system: Option<(Arc<str>, Box<RawValue>)>,
     schema_tokens: u64,
@@ -79,11 +72,11 @@ impl Requests {
             OutputMode::Tool => (TOOL_PREAMBLE_TOKENS + estimate_tokens(&compact), indentation),
             OutputMode::Prompt => (0, 0),
         };
+        let constants =
+            |&dialect| Constants::new(&(codec(dialect).constants)(&settings, &schema.sent));
         Self {
             settings,
-            claude: Constants::claude(&settings, &schema.sent),
-            openai: Constants::openai(&settings, &schema.sent),
-            converse: Constants::converse(&settings, &schema.sent),
+            constants: Dialect::ALL.iter().map(constants).collect(),
             fixed_system: fixed_system.map(|system| (system.clone(), quoted(system))),
             schema_tokens,
             added_tokens: MAX_ADDED_TOKENS + indentation,
@@ -143,11 +136,7 @@ impl Requests {
             temperature,
             cached: route == Route::Cached,
         };
-        let body = match dialect {
-            Dialect::Claude => parts.claude(&self.claude),
-            Dialect::Openai => parts.openai(&self.openai),
-            Dialect::Converse => parts.converse(&self.converse),
-        };
+        let body = (codec(dialect).write)(&parts, &self.constants[dialect as usize]);
         // No token is shorter than a byte.
         Request { input_bound: body.len() as u64 + self.added_tokens, body, max_tokens }
     }
