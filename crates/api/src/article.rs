@@ -25,6 +25,10 @@ pub struct Article {
     pub fields: Map<String, Value>,
 }
 
+/// The fields that every article has, if only as absent.
+pub const ARTICLE_FIELDS: [&str; 7] =
+    ["id", "title", "body", "url", "lang", "tags", "published_at"];
+
 /// An article as a list shows it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

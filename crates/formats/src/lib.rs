@@ -7,10 +7,12 @@ mod output_columns;
 mod task_folder;
 mod text;
 
+pub use katachi_api::ARTICLE_FIELDS;
+
 pub use self::export::{ExportError, Exporter, exporter, write_json_line};
 pub use self::import::{
-    ARTICLE_FIELDS, ImportedOutput, Outcome, Record, Source, preview, read_articles,
-    read_json_objects, read_outputs,
+    ImportedOutput, Outcome, Record, Source, preview, read_articles, read_json_objects,
+    read_outputs,
 };
 pub use self::output_columns::OutputColumns;
 pub use self::task_folder::{FolderError, read_task_folder, write_task_folder};

@@ -13,7 +13,7 @@ mod settings;
 
 use std::sync::Arc;
 
-use katachi_api::{Cause, Connection, Error, Failure};
+use katachi_api::{Cause, Connection, Error, Failure, ModelRef};
 use tokio::sync::OnceCell;
 
 use self::aws::Aws;
@@ -90,5 +90,5 @@ impl Providers {
 
 /// The name by which the local server knows this model, if it is one of its models.
 fn local_name(model: &str) -> Option<&str> {
-    model.strip_prefix("local/")
+    model.strip_prefix(ModelRef::LOCAL)
 }

@@ -48,12 +48,6 @@ impl Aws {
     }
 }
 
-/// The foundation model's id, if `id` is spelled like that of a system profile.
-pub(crate) fn without_geography(id: &str) -> Option<&str> {
-    const GEOGRAPHIES: &[&str] = &["global", "us", "us-gov", "eu", "jp", "au", "ca", "in", "apac"];
-    id.split_once('.').filter(|(prefix, _)| GEOGRAPHIES.contains(prefix)).map(|(_, model)| model)
-}
-
 fn describe(arn: &str, name: &str, models: &[InferenceProfileModel]) -> Option<InferenceProfile> {
     let mut model_arns = models.iter().filter_map(InferenceProfileModel::model_arn);
     let (_, model) = model_arns.clone().find_map(|arn| arn.split_once("foundation-model/"))?;

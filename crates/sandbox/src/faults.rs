@@ -192,7 +192,7 @@ impl FaultKind {
             ),
             Self::GrammarTimeout => ApiError::validation("Grammar compilation timed out."),
             Self::Filtered => ApiError::validation("Output blocked by content filtering policy"),
-            Self::AccessDenied => crate::account::denied("bedrock:InvokeModel"),
+            Self::AccessDenied => crate::caller::denied("bedrock:InvokeModel"),
             _ => ApiError::new(
                 500,
                 "InternalServerException",

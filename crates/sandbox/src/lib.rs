@@ -7,6 +7,7 @@
 
 mod account;
 mod batch;
+mod caller;
 mod clock;
 mod dialect;
 mod dice;

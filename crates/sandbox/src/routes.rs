@@ -11,11 +11,11 @@ use axum::{Json, Router, middleware};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::account::{self, Caller};
+use crate::caller::Caller;
 use crate::error::ApiError;
 use crate::faults::{Fault, ParseFaultError};
 use crate::world::{World, blocking};
-use crate::{batch, clock, runtime, s3};
+use crate::{account, batch, clock, runtime, s3};
 
 const MAX_BODY_BYTES: usize = 25_000_000;
 

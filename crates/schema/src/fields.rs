@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::edit::{in_order, line_break_before};
 use crate::json::{Document, Member, Node, SlipKind, quote};
-use crate::message::message;
+use crate::message;
 use crate::{Edit, Message, keyword};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -151,15 +151,6 @@ pub fn set_length(source: &str, name: &str, min: Option<u64>, max: Option<u64>) 
     }
     let range = field(&object_schema(source)?, name)?.value.range.clone();
     Ok(vec![Edit::replace(&range, &edited[range.start..range.end + edited.len() - source.len()])])
-}
-
-/// Lets a text be empty, or takes that back. Taking it back leaves a minimum above 0 alone.
-pub fn allow_empty(source: &str, name: &str, allowed: bool) -> Edits {
-    let is_allowed = length(&field(&object_schema(source)?, name)?.value, "minLength") == Some(0);
-    if allowed == is_allowed {
-        return Ok(Vec::new());
-    }
-    set_keyword(source, name, "minLength", allowed.then(|| "0".to_owned()))
 }
 
 fn set_keyword(source: &str, name: &str, key: &str, value: Option<String>) -> Edits {

@@ -43,12 +43,12 @@ impl Language {
 }
 
 /// Formats a [`Message`] from an English and a Japanese format string.
+#[macro_export]
 macro_rules! message {
     ($en:literal, $ja:literal $(,)?) => {
         $crate::Message { en: format!($en), ja: format!($ja) }
     };
 }
-pub(crate) use message;
 
 /// Quotes the first few names for a message.
 pub(crate) fn quoted<'a>(names: impl IntoIterator<Item = &'a str>) -> String {

@@ -1,11 +1,7 @@
-//! The list of models, and the ways in which a task can name one.
+//! The list of models, and what an edit of it must satisfy.
 
-use katachi_api::{Dialect, Error, Model, Money, Prices, Thinking, Timestamp};
+use katachi_api::{Dialect, Error, Model, ModelRef, Money, Prices, Thinking, Timestamp};
 use serde::Deserialize;
-
-const LOCAL: &str = "local/";
-const PROFILE_PREFIXES: [&str; 9] =
-    ["global", "us", "eu", "jp", "au", "ca", "in", "apac", "us-gov"];
 
 /// The models that a new database starts with.
 pub fn default_models() -> Vec<Model> {
@@ -16,54 +12,12 @@ pub fn default_models() -> Vec<Model> {
     toml::from_str::<List>(include_str!("../models.toml")).expect("models.toml is valid").model
 }
 
-/// What the `model` of a task refers to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ModelRef<'a> {
-    /// The `NAME` of `local/NAME`.
-    Local(&'a str),
-    /// A foundation model, named directly or through a system profile.
-    Foundation { base: &'a str, global: bool },
-    /// Only Bedrock can say which model is behind it.
-    ApplicationProfile,
-}
-
-impl<'a> ModelRef<'a> {
-    /// Anything unrecognised is taken for a foundation model's id, which no list will then hold.
-    pub fn parse(id: &'a str) -> Self {
-        if let Some(name) = id.strip_prefix(LOCAL) {
-            return Self::Local(name);
-        }
-        match arn_resource(id) {
-            Some(("application-inference-profile", _)) => Self::ApplicationProfile,
-            Some(("foundation-model", base)) => Self::Foundation { base, global: false },
-            _ => match system_profile(id) {
-                Some((prefix, base)) => Self::Foundation { base, global: prefix == "global" },
-                None => Self::Foundation { base: id, global: false },
-            },
-        }
-    }
-}
-
-/// The prefix and the foundation model of a system profile's id or ARN.
-pub(crate) fn system_profile(id: &str) -> Option<(&str, &str)> {
-    let profile = match arn_resource(id) {
-        Some(("inference-profile", profile)) => profile,
-        _ => id,
-    };
-    profile.split_once('.').filter(|(prefix, _)| PROFILE_PREFIXES.contains(prefix))
-}
-
-/// The kind and name in `arn:PARTITION:bedrock:REGION:ACCOUNT:KIND/NAME`.
-fn arn_resource(id: &str) -> Option<(&str, &str)> {
-    id.strip_prefix("arn:")?.splitn(5, ':').nth(4)?.split_once('/')
-}
-
 /// A model on an OpenAI-compatible server, given as `local/NAME` or `NAME`. The server enforces
 /// its own limits, so these are wide enough never to get in its way.
 pub fn local_model(id: &str) -> Model {
-    let name = id.strip_prefix(LOCAL).unwrap_or(id);
+    let name = id.strip_prefix(ModelRef::LOCAL).unwrap_or(id);
     Model {
-        id: format!("{LOCAL}{name}"),
+        id: [ModelRef::LOCAL, name].concat(),
         name: name.into(),
         as_of: "2027-01-02".into(),
         dialect: Dialect::Openai,

@@ -1,7 +1,5 @@
-use katachi_api::{Error, Model, Money, Prices, Route, Usage};
+use katachi_api::{Error, Model, Money, Prices, Route, Usage, system_profile};
 use serde::{Deserialize, Serialize};
-
-use crate::models::system_profile;
 
 /// A model as one run invokes it, with the prices that apply there.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,10 +1,10 @@
 //! `task.toml`, held against what the model accepts.
 
-use katachi_api::{Dialect, Effort, Model, OutputMode, TaskSettings, Thinking};
+use katachi_api::{
+    Dialect, Effort, Model, ModelRef, OutputMode, TaskSettings, Thinking, system_profile,
+};
 use katachi_schema::Message;
 
-use crate::ModelRef;
-use crate::models::system_profile;
 use crate::problem::{Problems, listed};
 
 const DEFAULT_MAX_TOKENS: u32 = 4096;

@@ -9,15 +9,15 @@ use serde_json::json;
 
 use super::signals::on_shutdown;
 use super::terminal::{confirm, tell};
-use super::{Context, exit_code, plan, watch};
+use super::{Context, exit_code, one_of, plan, watch};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
     what: plan::Args,
 
-    /// batch, on-demand or cached [default: the cheapest]
-    #[arg(long, value_parser = route)]
+    /// [default: the cheapest]
+    #[arg(long, value_parser = one_of(Route::ALL))]
     route: Option<Route>,
 
     /// A hard cap. The run pauses rather than risk passing it
@@ -105,8 +105,4 @@ pub(super) async fn work(args: Work, cx: &Context) -> Result<ExitCode> {
     })?;
     let on_purpose = |run: &RunRow| run.state.has_ended() || run.state == RunState::Paused;
     Ok(exit_code(!args.until_idle || runs.iter().all(on_purpose)))
-}
-
-fn route(text: &str) -> Result<Route, &'static str> {
-    text.parse().map_err(|_| "expected batch, on-demand or cached")
 }

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use comfy_table::{Table, presets};
 use indicatif::{ProgressBar, ProgressStyle};
+use katachi_api::Timestamp;
 use serde::Serialize;
 
 #[derive(Clone, Copy)]
@@ -70,4 +71,8 @@ pub(super) fn progress_bar(length: u64, figures: &str) -> ProgressBar {
         .expect("the template is ours")
         .progress_chars("━╸─");
     ProgressBar::new(length).with_style(style)
+}
+
+pub(super) fn day(time: Option<Timestamp>) -> String {
+    time.map_or("never".into(), |time| time.to_string().chars().take_while(|&c| c != 'T').collect())
 }

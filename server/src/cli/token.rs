@@ -4,8 +4,7 @@ use anyhow::Result;
 use katachi_api::{CreateToken, Token, TokenId};
 
 use super::Context;
-use super::terminal::{table, tell};
-use super::user::day;
+use super::terminal::{day, table, tell};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

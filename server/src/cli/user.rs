@@ -1,13 +1,12 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use katachi_api::{AddUser, ChangeUser, Invitation, Role, Timestamp, User};
+use katachi_api::{AddUser, ChangeUser, Invitation, Role, User};
 use serde::Serialize;
 
-use super::Context;
 use super::serve::Address;
-use super::terminal::{table, tell};
+use super::terminal::{day, table, tell};
+use super::{Context, one_of};
 use crate::http;
 
 #[derive(clap::Subcommand)]
@@ -15,7 +14,7 @@ pub(super) enum Command {
     /// Add a person, and print a one-time link at which they choose a password
     Add {
         name: String,
-        #[arg(long, default_value = "editor", value_parser = roles())]
+        #[arg(long, default_value = "editor", value_parser = one_of(Role::ALL))]
         role: Role,
         #[command(flatten)]
         address: Address,
@@ -25,7 +24,7 @@ pub(super) enum Command {
     /// Change a person's role
     Role {
         name: String,
-        #[arg(value_parser = roles())]
+        #[arg(value_parser = one_of(Role::ALL))]
         role: Role,
     },
     /// End a person's password, sessions and tokens, and print a new link
@@ -81,12 +80,4 @@ struct Link {
 
 fn line(user: &User) -> [String; 4] {
     [user.name.clone(), user.role.to_string(), user.state.to_string(), day(user.signed_in_at)]
-}
-
-pub(super) fn day(time: Option<Timestamp>) -> String {
-    time.map_or("never".into(), |time| time.to_string().chars().take_while(|&c| c != 'T').collect())
-}
-
-fn roles() -> impl TypedValueParser<Value = Role> {
-    PossibleValuesParser::new(Role::ALL.iter().map(<&str>::from)).try_map(|role| role.parse())
 }

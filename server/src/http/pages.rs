@@ -8,7 +8,6 @@ use axum::http::header::{ACCEPT_LANGUAGE, CACHE_CONTROL, CONTENT_SECURITY_POLICY
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-
 use axum_extra::extract::CookieJar;
 use katachi_app::{App, CallError, LANGUAGE_COOKIE, Visit, choose_locale, document};
 use katachi_engine::Engine;
@@ -50,7 +49,7 @@ pub fn router(engine: Engine, demo: bool) -> Router {
 }
 
 /// Every page, as axum writes paths.
-pub fn page_paths() -> Vec<String> {
+fn page_paths() -> Vec<String> {
     leptos_axum::generate_route_list(App).iter().map(|route| route.path().to_owned()).collect()
 }
 

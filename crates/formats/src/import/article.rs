@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use katachi_api::{Article, ImportFormat, ImportOptions, Markup, SkipKind, Timestamp};
+use katachi_api::{
+    ARTICLE_FIELDS, Article, ImportFormat, ImportOptions, Markup, SkipKind, Timestamp,
+};
 use serde_json::{Map, Value};
 
 use super::Outcome;
 use super::dates::Dates;
-use super::mapping::{ARTICLE_FIELDS, Columns, check_fields};
+use super::mapping::{Columns, check_fields};
 use super::sink::{Consumer, Row};
 use super::table::is_table;
 use super::values::{self, SkipRule};

@@ -3,10 +3,6 @@
 use katachi_api::ImportOptions;
 use unicode_normalization::UnicodeNormalization;
 
-/// The fields that [`ImportOptions::mapping`] can name for articles.
-pub const ARTICLE_FIELDS: [&str; 7] =
-    ["id", "title", "body", "url", "lang", "tags", "published_at"];
-
 /// The usual names of a field, in the spelling of [`fold`]. A later group counts only when the
 /// file has no name of an earlier one: `created_at` is no rival to `publish_date`.
 fn usual_names(field: &str) -> &'static [&'static str] {

@@ -21,7 +21,6 @@ use std::ops::ControlFlow;
 use katachi_api::{Article, ImportOptions, ImportPreview, Place, Rejection, SkipKind};
 
 use self::article::Articles;
-pub use self::mapping::ARTICLE_FIELDS;
 pub use self::outputs::ImportedOutput;
 use self::outputs::Outputs;
 use self::sink::{Consumer, Sink};

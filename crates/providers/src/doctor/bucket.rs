@@ -3,6 +3,7 @@
 use aws_sdk_s3::error::SdkError;
 use bytes::Bytes;
 use katachi_api::{DoctorCheck, Outcome, Topic};
+use katachi_schema::message;
 
 use super::{Doctor, Finding, probe_name};
 use crate::batch::Folder;
@@ -21,7 +22,7 @@ impl Doctor<'_> {
             self.use_bucket(&folder, &uri.to_string()).await
         };
         let finding = checked.await.err().unwrap_or_else(|| {
-            let message = say!(
+            let message = message!(
                 "The caller can write, read, list and delete files here.",
                 "ファイルの書き込み、読み取り、一覧取得、削除ができます。",
             );
@@ -34,7 +35,7 @@ impl Doctor<'_> {
     pub fn unset(&self, setting: &str) -> Finding {
         let settings = &self.providers.settings;
         let half_set = settings.s3_uri.is_some() || settings.role_arn.is_some();
-        let message = say!(
+        let message = message!(
             "{setting} is not set, so the batch route is unavailable. The other routes do not need it.",
             "{setting} が未設定のため、バッチは使えません。ほかのルートには必要ありません。",
         );
@@ -43,7 +44,7 @@ impl Doctor<'_> {
 
     async fn find_bucket(&self, folder: &Folder) -> Result<(), Finding> {
         if self.aws.api_key_only {
-            let message = say!(
+            let message = message!(
                 "A Bedrock API key cannot reach S3. Batch needs IAM credentials.",
                 "Bedrock の API キーでは S3 にアクセスできません。バッチには IAM の認証情報が必要です。",
             );
@@ -58,9 +59,9 @@ impl Doctor<'_> {
             Err(_) => refusal.and_then(|refusal| refusal.headers().get("x-amz-bucket-region")),
         };
         let message = if refusal.is_some_and(|refusal| refusal.status().as_u16() == 404) {
-            say!("There is no bucket named {bucket}.", "バケット {bucket} は存在しません。")
+            message!("There is no bucket named {bucket}.", "バケット {bucket} は存在しません。")
         } else if let Some(actual) = actual.filter(|actual| actual != region) {
-            say!(
+            message!(
                 "The bucket is in {actual}, but batch jobs in {region} need one in their own Region.",
                 "バケットは {actual} にあります。{region} のバッチジョブには、同じリージョンのバケットが必要です。",
             )

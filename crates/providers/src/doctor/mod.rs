@@ -1,12 +1,5 @@
 //! `katachi doctor`: finds out what would keep a run from working, for at most a token per model.
 
-/// A [`Message`] from two format strings, English and Japanese.
-macro_rules! say {
-    ($en:literal, $ja:literal $(,)?) => {
-        katachi_schema::Message { en: format!($en), ja: format!($ja) }
-    };
-}
-
 mod arn;
 mod bucket;
 mod models;
@@ -15,7 +8,7 @@ mod role;
 
 use futures::future::join_all;
 use katachi_api::{Cause, Diagnosis, Dialect, DoctorCheck, Failure, Outcome, Topic};
-use katachi_schema::Message;
+use katachi_schema::{Message, message};
 
 use self::arn::Arn;
 use self::policies::Setup;
@@ -37,7 +30,7 @@ impl Providers {
         let (local, bedrock): (Vec<_>, Vec<_>) =
             models.iter().partition(|(model, _)| local_name(model).is_some());
         let mut diagnosis = if bedrock.is_empty() && !local.is_empty() {
-            let why = say!(
+            let why = message!(
                 "Only local models are in use, so AWS is not needed.",
                 "ローカルモデルだけを使っているため、AWS は必要ありません。",
             );
@@ -57,7 +50,7 @@ impl Providers {
         let mut setup = Setup::new(&self.settings, models);
         let mut checks = Vec::new();
         if let Err(unchecked) = self.check_aws(models, &mut setup, &mut checks).await {
-            let why = say!(
+            let why = message!(
                 "Not checked, because it needs a Region and working credentials.",
                 "リージョンと有効な認証情報が必要なため、確認していません。",
             );
@@ -132,16 +125,16 @@ impl Doctor<'_> {
         let message = match failure.cause {
             Cause::Denied => {
                 let action = denied_action(&failure.message).unwrap_or(action);
-                say!(
+                message!(
                     "{caller} lacks {action} on {resource}.",
                     "{caller} には、{resource} に対する {action} の権限がありません。",
                 )
             }
-            Cause::Unreachable | Cause::Unanswered => say!(
+            Cause::Unreachable | Cause::Unanswered => message!(
                 "AWS did not answer {action}. Check the network and the endpoint.",
                 "{action} に AWS からの応答がありません。ネットワークとエンドポイントを確認してください。",
             ),
-            _ => say!(
+            _ => message!(
                 "{action} failed on {resource}.",
                 "{resource} に対する {action} が失敗しました。",
             ),
@@ -159,11 +152,11 @@ fn denied_action(message: &str) -> Option<&str> {
 fn check_region(aws: Result<&Aws, &Failure>) -> DoctorCheck {
     match aws {
         Ok(Aws { region, endpoint, .. }) => {
-            let message = say!("Calls go to {endpoint}.", "呼び出し先は {endpoint} です。");
+            let message = message!("Calls go to {endpoint}.", "呼び出し先は {endpoint} です。");
             Finding::new(Outcome::Passed, message).about(Topic::Region, region)
         }
         Err(failure) => {
-            let message = say!(
+            let message = message!(
                 "There is no usable Region. Set AWS_REGION, for example to ap-northeast-1.",
                 "使えるリージョンがありません。AWS_REGION に ap-northeast-1 などを設定してください。",
             );
@@ -175,7 +168,7 @@ fn check_region(aws: Result<&Aws, &Failure>) -> DoctorCheck {
 /// Also says who the caller is, unless nothing else can work.
 async fn check_credentials(aws: &Aws) -> (DoctorCheck, Option<String>) {
     let (finding, caller) = if aws.api_key_only {
-        let message = say!(
+        let message = message!(
             "A Bedrock API key is in use. It can invoke models, but batch needs IAM credentials.",
             "Bedrock の API キーを使っています。モデルは呼び出せますが、バッチには IAM の認証情報が必要です。",
         );
@@ -184,18 +177,19 @@ async fn check_credentials(aws: &Aws) -> (DoctorCheck, Option<String>) {
         match aws.sts.get_caller_identity().send().await.map_err(sdk_failure) {
             Ok(identity) => {
                 let arn = identity.arn.unwrap_or_default();
-                let message = say!("Katachi acts as {arn}.", "Katachi は {arn} として動作します。");
+                let message =
+                    message!("Katachi acts as {arn}.", "Katachi は {arn} として動作します。");
                 (Finding::new(Outcome::Passed, message), Some(arn))
             }
             Err(failure) if failure.cause == Cause::Denied => {
-                let message = say!(
+                let message = message!(
                     "AWS credentials are missing, expired or wrong. Set AWS_PROFILE, or sign in again.",
                     "AWS の認証情報がないか、期限切れ、または誤っています。AWS_PROFILE を設定するか、サインインし直してください。",
                 );
                 (Finding::failed(message, failure), None)
             }
             Err(failure) => {
-                let message = say!(
+                let message = message!(
                     "AWS STS did not say who the caller is. Check the network and the endpoint.",
                     "AWS STS で呼び出し元を確認できませんでした。ネットワークとエンドポイントを確認してください。",
                 );

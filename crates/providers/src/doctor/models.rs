@@ -3,13 +3,13 @@
 use std::iter::once;
 use std::time::Duration;
 
-use katachi_api::{Cause, Dialect, DoctorCheck, Failure, Outcome, Topic};
+use katachi_api::{Cause, Dialect, DoctorCheck, Failure, Outcome, Topic, system_profile};
+use katachi_schema::message;
 use serde_json::json;
 
 use super::{Doctor, Finding, ModelInUse, Probe, denied_action};
 use crate::Providers;
 use crate::classify::within;
-use crate::profiles::without_geography;
 
 /// Long enough for a local server to load its model.
 const PROBE_TIMEOUT: Duration = Duration::from_secs(60);
@@ -25,7 +25,7 @@ impl Doctor<'_> {
     }
 
     async fn profile_arns(&self, model: &str) -> Result<Option<Vec<String>>, Finding> {
-        if without_geography(model).is_none() && !model.contains("inference-profile/") {
+        if system_profile(model).is_none() && !model.contains("inference-profile/") {
             return Ok(None);
         }
         let region = &self.aws.region;
@@ -35,7 +35,7 @@ impl Doctor<'_> {
                 Ok(Some(once(profile.inference_profile_arn).chain(models).collect()))
             }
             Err(failure) if is_about_the_model(&failure) => {
-                let message = say!(
+                let message = message!(
                     "{region} offers this account no inference profile of this name.",
                     "{region} では、このアカウントで使える同名の推論プロファイルが見つかりません。",
                 );
@@ -47,7 +47,7 @@ impl Doctor<'_> {
 
     async fn access(&self, model: &str, probe: Option<Probe>) -> Finding {
         let Some(Probe { dialect }) = probe else {
-            let message = say!(
+            let message = message!(
                 "This model is not in the list of models, so it cannot be run. An admin can add it.",
                 "このモデルはモデル一覧にないため、実行できません。管理者が一覧に追加できます。",
             );
@@ -57,22 +57,25 @@ impl Doctor<'_> {
         match self.providers.invoke_for_one_token(model, dialect).await {
             Ok(()) => Finding::new(
                 Outcome::Passed,
-                say!("It answered a call for one token.", "1 トークンの呼び出しに応答しました。"),
+                message!(
+                    "It answered a call for one token.",
+                    "1 トークンの呼び出しに応答しました。"
+                ),
             ),
             Err(failure) if is_past_authorisation(&failure) => Finding {
                 outcome: Outcome::Passed,
-                message: say!("The caller may invoke it.", "呼び出す権限があります。"),
+                message: message!("The caller may invoke it.", "呼び出す権限があります。"),
                 detail: Some(failure.message),
             },
             Err(failure) if failure.cause == Cause::DailyQuota => {
-                let message = say!(
+                let message = message!(
                     "The daily quota of tokens is spent, or is zero. See Service Quotas.",
                     "1 日あたりのトークンクォータを使い切っているか、クォータが 0 です。Service Quotas を確認してください。",
                 );
                 Finding::failed(message, failure)
             }
             Err(failure) if is_about_the_model(&failure) => {
-                let message = say!(
+                let message = message!(
                     "{caller} cannot use it in {region} (bedrock:InvokeModel). Check the id, and the \
                      account's access to the model: its use-case form and Marketplace subscription.",
                     "{caller} は {region} でこのモデルを使えません（bedrock:InvokeModel）。モデル ID と、\
@@ -90,10 +93,10 @@ impl Providers {
         let finding = match self.invoke_for_one_token(model, Dialect::Openai).await {
             Ok(()) => Finding::new(
                 Outcome::Passed,
-                say!("The local server answered.", "ローカルサーバーが応答しました。"),
+                message!("The local server answered.", "ローカルサーバーが応答しました。"),
             ),
             Err(failure) => {
-                let message = say!(
+                let message = message!(
                     "The local server gave no reply. Check KATACHI_LOCAL_MODEL_URL, that the server \
                      is running, and the model's name.",
                     "ローカルサーバーから応答を得られませんでした。KATACHI_LOCAL_MODEL_URL、\

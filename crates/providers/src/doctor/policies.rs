@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use katachi_api::{IamPolicy, PolicyPurpose};
+use katachi_api::{IamPolicy, PolicyPurpose, system_profile};
 use serde_json::{Value, json};
 
 use super::{Arn, ModelInUse};
 use crate::Settings;
-use crate::profiles::without_geography;
 
 /// What the policies name. Whatever is not known yet stands as a placeholder in capitals.
 pub(super) struct Setup {
@@ -155,10 +154,10 @@ impl Setup {
         if let Some(arns) = self.routes.get(model) {
             return arns.clone();
         }
-        let id = model.split_once(":inference-profile/").map_or(model, |(_, id)| id);
-        match without_geography(id) {
-            Some(base) => {
-                vec![self.bedrock_arn(&format!("inference-profile/{id}")), foundation("*", base)]
+        match system_profile(model) {
+            Some((prefix, base)) => {
+                let profile = self.bedrock_arn(&format!("inference-profile/{prefix}.{base}"));
+                vec![profile, foundation("*", base)]
             }
             None if model.contains("inference-profile/") => {
                 vec![model.into(), foundation("*", "MODEL")]

@@ -3,6 +3,7 @@
 //! Only creating a job shows that. The probe's job has no input file, so it can cost nothing.
 
 use katachi_api::{Cause, DoctorCheck, Failure, Outcome, Topic};
+use katachi_schema::message;
 
 use super::{Arn, Doctor, Finding, ModelInUse, denied_action, probe_name};
 use crate::JobRequest;
@@ -21,14 +22,14 @@ impl Doctor<'_> {
 
     fn wrong_arn(&self, role: &str) -> Option<Finding> {
         let message = match Arn::parse(role).filter(Arn::is_role) {
-            None => say!(
+            None => message!(
                 "This is not a role's ARN, which looks like arn:aws:iam::123456789012:role/NAME.",
                 "ロールの ARN ではありません。arn:aws:iam::123456789012:role/NAME の形式で指定してください。",
             ),
             Some(Arn { account: theirs, .. }) => {
                 let ours =
                     Some(Arn::parse(&self.caller)?.account).filter(|&ours| ours != theirs)?;
-                say!(
+                message!(
                     "The role is in account {theirs} and the caller in {ours}. iam:PassRole cannot \
                      cross accounts.",
                     "ロールはアカウント {theirs}、呼び出し元はアカウント {ours} にあります。\
@@ -56,7 +57,7 @@ impl Doctor<'_> {
                 Err(failure) => return self.refused_job(role, model, failure),
             }
         }
-        let message = say!(
+        let message = message!(
             "The ARN looks right. iam:PassRole was not checked, because no model in use took a job.",
             "ARN の形式は正しいようです。ジョブを作成できるモデルがなかったため、iam:PassRole は確認していません。",
         );
@@ -87,7 +88,7 @@ impl Doctor<'_> {
         ];
         let words = failure.message.to_lowercase();
         if let Some((_, action)) = ROLE_LACKS.iter().find(|(phrase, _)| words.contains(phrase)) {
-            let message = say!(
+            let message = message!(
                 "Bedrock reports that {role} lacks {action}.",
                 "Bedrock によると、{role} には {action} の権限がありません。",
             );
@@ -103,7 +104,7 @@ impl Doctor<'_> {
 }
 
 fn passed() -> Finding {
-    let message = say!(
+    let message = message!(
         "The caller may pass this role to Bedrock, and create, read and stop jobs. The role's own \
          permissions show only when a real job runs.",
         "このロールを Bedrock に渡し、ジョブを作成、参照、停止できます。\

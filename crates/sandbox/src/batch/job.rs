@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::input::Input;
 use super::output::{Counts, Output};
 use super::spec::Spec;
-use crate::account::Caller;
+use crate::caller::Caller;
 use crate::clock::iso;
 use crate::dice::dice;
 use crate::error::ApiError;

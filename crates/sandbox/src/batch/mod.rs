@@ -18,7 +18,8 @@ use serde_json::{Value, json};
 
 use self::job::Job;
 use self::spec::Spec;
-use crate::account::{self, Caller};
+use crate::account;
+use crate::caller::{Caller, denied};
 use crate::dialect::parse_body;
 use crate::error::{ApiError, hang_up};
 use crate::faults::FaultKind;
@@ -66,9 +67,9 @@ async fn create(
     let spec = Spec::read(&parse_body(&body)?)?;
     match world.strike(&[FaultKind::AccessDenied, FaultKind::PassRoleDenied]) {
         Some(FaultKind::AccessDenied) => {
-            return Err(account::denied("bedrock:CreateModelInvocationJob"));
+            return Err(denied("bedrock:CreateModelInvocationJob"));
         }
-        Some(_) => return Err(account::denied("iam:PassRole")),
+        Some(_) => return Err(denied("iam:PassRole")),
         None => {}
     }
     let target = Target::find(&spec.model)?;

@@ -18,7 +18,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 pub use self::store::{Draft, Store};
-use crate::account::Caller;
+use crate::caller::Caller;
 use crate::error::ApiError;
 use crate::faults::FaultKind;
 use crate::world::World;

@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::{Rule, Schema, Subset};
 use crate::json::{Document, Member, Node, Slip, SlipKind};
 use crate::keyword::{Keyword, keywords};
-use crate::message::{message, quoted};
+use crate::message;
+use crate::message::quoted;
 use crate::{Edit, Finding, Fix, MAX_FINDINGS_PER_RULE, Message, Severity};
 
 /// Collects one rule's findings.

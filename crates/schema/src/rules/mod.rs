@@ -171,6 +171,6 @@ mod prelude {
     pub(super) use super::{Basis, Check, Findings, Rule, Schema, Subset};
     pub(super) use crate::json::{Document, Member, Node};
     pub(super) use crate::keyword::{self, keywords};
-    pub(super) use crate::message::{message, quoted};
-    pub(super) use crate::{Edit, Fix, Severity, Text};
+    pub(super) use crate::message::quoted;
+    pub(super) use crate::{Edit, Fix, Severity, Text, message};
 }

@@ -68,8 +68,6 @@ fn keywords_are_set_and_removed_in_place() {
         fields::set_length(SOURCE, "要約", None, None),
         &[(", \"minLength\": 0, \"maxLength\": 200", "")],
     );
-    check(fields::allow_empty(SOURCE, "要約", false), &[(", \"minLength\": 0", "")]);
-    check(fields::allow_empty(SOURCE, "要約", true), &[]);
 }
 
 #[test]

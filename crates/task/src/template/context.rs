@@ -4,16 +4,12 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
-use katachi_api::Article;
+use katachi_api::{ARTICLE_FIELDS, Article};
 use minijinja::value::{Enumerator, Object, ObjectRepr};
 use minijinja::{Environment, Value};
 use serde_json::{Map, Value as Json};
 
 use super::ALL_FIELDS;
-
-/// The fields that every article has, if only as absent.
-pub(super) const STANDARD_FIELDS: [&str; 7] =
-    ["id", "title", "body", "url", "lang", "tags", "published_at"];
 
 /// An undefined value that prints as nothing instead of failing, and still gives way to `default`.
 /// MiniJinja makes one only for an `if` without an `else`.
@@ -45,7 +41,7 @@ pub(super) fn sample(reads: &BTreeSet<String>, tasks: &BTreeSet<String>) -> (Val
         published_at: "2025-02-20".parse().ok(),
         fields: Map::new(),
     };
-    let is_other = |name: &&String| !STANDARD_FIELDS.contains(&name.as_str());
+    let is_other = |name: &&String| !ARTICLE_FIELDS.contains(&name.as_str());
     let guessed = reads.iter().any(|name| is_other(&name)) || !tasks.is_empty();
     let others = reads.iter().filter(is_other).map(|name| anything(name));
     (
@@ -68,7 +64,7 @@ fn fields<'a>(
     article: &'a Article,
     reads: &'a BTreeSet<String>,
 ) -> impl Iterator<Item = (&'a str, Value)> {
-    let names = STANDARD_FIELDS.into_iter().chain(article.fields.keys().map(String::as_str));
+    let names = ARTICLE_FIELDS.into_iter().chain(article.fields.keys().map(String::as_str));
     let read = names.filter(|&name| reads.contains(name) || reads.contains(ALL_FIELDS));
     read.map(|name| {
         let value = match name {

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use katachi_api::TaskSource;
+use katachi_api::{ARTICLE_FIELDS, TaskSource};
 use katachi_schema::Message;
 use minijinja::machinery::{Token, tokenize};
 use minijinja::{Environment, Value};
 
-use super::context::STANDARD_FIELDS;
 use super::program::Program;
 use super::{ALL_FIELDS, errors, references};
 use crate::problem::{Problems, listed};
@@ -150,7 +149,7 @@ fn check_filter(environment: &Environment, name: &str) -> Option<Message> {
 }
 
 fn unknown_variable(name: &str) -> Message {
-    let field = STANDARD_FIELDS.contains(&name).then(|| format!("article.{name}"));
+    let field = ARTICLE_FIELDS.contains(&name).then(|| format!("article.{name}"));
     match field.as_deref().or_else(|| nearest(name, &VARIABLES)) {
         Some(meant) => message!(
             "there is no variable `{name}`; did you mean `{meant}`?",
@@ -165,7 +164,7 @@ fn unknown_variable(name: &str) -> Message {
 
 /// Articles can have any other field, so only a near miss is taken for a mistake.
 fn check_field(name: &str) -> Option<Message> {
-    let meant = nearest(name, &STANDARD_FIELDS).filter(|&meant| meant != name)?;
+    let meant = nearest(name, &ARTICLE_FIELDS).filter(|&meant| meant != name)?;
     Some(message!(
         "did you mean `article.{meant}`? If your articles do have a field `{name}`, write `article[\"{name}\"]`",
         "`article.{meant}` の誤りではありませんか？記事に `{name}` というフィールドがある場合は `article[\"{name}\"]` と書いてください",

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use katachi_api::Article;
+use katachi_api::{ARTICLE_FIELDS, Article};
 use minijinja::Value;
 use minijinja::value::ValueKind;
 
-use super::context::STANDARD_FIELDS;
 use super::references::{self, MissingColumn};
 use crate::problem::Problems;
 
@@ -17,7 +16,7 @@ pub fn variables(
     references: &BTreeMap<String, String>,
 ) -> Vec<String> {
     let others = article.into_iter().flat_map(|article| article.fields.keys());
-    let fields = STANDARD_FIELDS.into_iter().chain(others.map(String::as_str));
+    let fields = ARTICLE_FIELDS.into_iter().chain(others.map(String::as_str));
     let mut all: Vec<_> = fields.map(|field| member("article", field)).collect();
     for (task, fields) in outputs {
         all.extend(fields.iter().map(|field| member(&member("outputs", task), field)));
