@@ -10,9 +10,9 @@ use serde_json::{Map, Value};
 
 use super::Outcome;
 use super::dates::Dates;
+use super::formats::{Bodies, Format};
 use super::mapping::{Columns, check_fields};
 use super::sink::{Consumer, Row};
-use super::table::is_table;
 use super::values::{self, SkipRule};
 use crate::html;
 
@@ -56,7 +56,7 @@ impl Articles {
         (layout.columns.to_vec(), mapping.collect())
     }
 
-    fn layout(&mut self, format: ImportFormat, columns: &Rc<[String]>) -> Rc<Layout> {
+    fn layout(&mut self, format: &Format, columns: &Rc<[String]>) -> Rc<Layout> {
         let known = self.latest.take().filter(|layout| layout.columns == *columns);
         let layout = known.unwrap_or_else(|| Rc::new(Layout::new(format, columns, &self.options)));
         self.first.get_or_insert_with(|| layout.clone());
@@ -65,14 +65,14 @@ impl Articles {
 
     fn article(
         &self,
-        format: ImportFormat,
+        format: &Format,
         layout: &Layout,
         mut row: Vec<Value>,
     ) -> Result<Outcome<Article>, String> {
         let stand_in = layout.stand_in.filter(|_| !self.file_has_ids).map(|at| row[at].clone());
         let [id, title, body, url, lang, tags, date] = layout.take(&mut row);
         let mut id = stand_in.unwrap_or(id);
-        let in_table = is_table(format);
+        let in_table = format.is_table;
         if in_table {
             for (field, cell) in [("id", &id), ("title", &title), ("body", &body)] {
                 values::check_cell(field, cell)?;
@@ -82,7 +82,7 @@ impl Articles {
         let id = values::id(id)?;
 
         // JSON with our own name for the body is our own format, and is taken as it is.
-        let is_plain = matches!(format, ImportFormat::Jsonl | ImportFormat::Json)
+        let is_plain = matches!(format.name, ImportFormat::Jsonl | ImportFormat::Json)
             && body.is_string()
             && layout.fields[2].is_some_and(|at| layout.columns[at].eq_ignore_ascii_case("body"));
         let body = values::text("body", body)?.ok_or_else(|| {
@@ -104,20 +104,12 @@ impl Articles {
         }))
     }
 
-    fn markdown(
-        &self,
-        format: ImportFormat,
-        is_plain: bool,
-        body: String,
-    ) -> Result<String, String> {
+    fn markdown(&self, format: &Format, is_plain: bool, body: String) -> Result<String, String> {
         let body = if body.contains('\r') { body.replace("\r\n", "\n") } else { body };
-        let is_html = match (format, self.options.markup) {
-            // Their readers have converted them already.
-            (ImportFormat::Html | ImportFormat::Feed, _) => false,
-            (_, Some(markup)) => markup == Markup::Html,
-            (ImportFormat::Wordpress, None) => true,
-            (ImportFormat::Markdown, None) => false,
-            (_, None) => !is_plain && html::looks_like_html(&body),
+        let is_html = match (format.bodies, self.options.markup) {
+            (Bodies::Converted, _) => false,
+            (_, Some(markup)) | (Bodies::Usually(markup), None) => markup == Markup::Html,
+            (Bodies::Unknown, None) => !is_plain && html::looks_like_html(&body),
         };
         if is_html { html::post_to_markdown(&body) } else { Ok(body) }
     }
@@ -144,7 +136,7 @@ impl Consumer for Articles {
         self.file_has_ids = false;
     }
 
-    fn start_table(&mut self, format: ImportFormat, names: &Rc<[String]>) -> Result<(), String> {
+    fn start_table(&mut self, format: &Format, names: &Rc<[String]>) -> Result<(), String> {
         let layout = self.layout(format, names);
         let columns = Columns::new(names);
         columns.check_chosen(&self.options)?;
@@ -157,7 +149,7 @@ impl Consumer for Articles {
         Err(format!("no column is mapped to `{missing}`; {}", columns.listed()))
     }
 
-    fn consume(&mut self, format: ImportFormat, row: Row) -> Outcome<Article> {
+    fn consume(&mut self, format: &Format, row: Row) -> Outcome<Article> {
         let layout = self.layout(format, &row.columns);
         self.file_has_ids |= layout.fields[0].is_some();
         if let Some(kind) = layout.skip_rules.iter().find_map(|(at, rule)| rule(&row.values[*at])) {
@@ -171,7 +163,7 @@ impl Consumer for Articles {
 }
 
 impl Layout {
-    fn new(format: ImportFormat, names: &Rc<[String]>, options: &ImportOptions) -> Self {
+    fn new(format: &Format, names: &Rc<[String]>, options: &ImportOptions) -> Self {
         let columns = Columns::new(names);
         let mut problem = None;
         let mut find = |field| {
@@ -185,7 +177,7 @@ impl Layout {
         let stand_in =
             match id.is_some() || options.mapping.get("id").is_some_and(|c| !c.is_empty()) {
                 true => None,
-                false => find("slug").or(url).or(title.filter(|_| is_table(format))),
+                false => find("slug").or(url).or(title.filter(|_| format.is_table)),
             };
         let rules = columns.folded().enumerate();
         let skip_rules =

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use katachi_api::{ImportFormat, ImportOptions, SkipKind};
 use serde_json::{Map, Value};
 
+use super::formats::Format;
 use super::mapping::{Columns, check_fields, quoted};
 use super::sink::{Consumer, Row};
-use super::table::is_table;
 use super::{Outcome, values};
 use crate::OutputColumns;
 use crate::export::cells::{part_name, unguard};
@@ -84,7 +84,7 @@ impl<'a> Outputs<'a> {
         Ok(Layout { columns: names.clone(), id: vec![id], object, fields, groups })
     }
 
-    fn output(&mut self, format: ImportFormat, row: Row) -> Result<ImportedOutput, String> {
+    fn output(&mut self, format: &Format, row: Row) -> Result<ImportedOutput, String> {
         let layout = match self.latest.take() {
             Some(layout) if layout.columns == row.columns => layout,
             _ => self.layout(&row.columns)?,
@@ -93,15 +93,15 @@ impl<'a> Outputs<'a> {
         let cell = |parts: &[usize]| -> String {
             let parts = parts.iter().filter_map(|&at| row.values[at].as_str());
             parts
-                .map(|part| if format == ImportFormat::Csv { unguard(part) } else { part })
+                .map(|part| if format.name == ImportFormat::Csv { unguard(part) } else { part })
                 .collect()
         };
-        let value = |parts: &[usize], shape: Shape| match is_table(format) {
+        let value = |parts: &[usize], shape: Shape| match format.is_table {
             true => shape.read(&cell(parts)),
             false => parts.first().map(|&at| row.values[at].clone()),
         };
 
-        let id = if is_table(format) {
+        let id = if format.is_table {
             cell(&layout.id).into()
         } else {
             row.values[layout.id[0]].clone()
@@ -137,12 +137,12 @@ impl Consumer for Outputs<'_> {
         self.layout(&cells.into()).is_ok()
     }
 
-    fn start_table(&mut self, _: ImportFormat, columns: &Rc<[String]>) -> Result<(), String> {
+    fn start_table(&mut self, _: &Format, columns: &Rc<[String]>) -> Result<(), String> {
         Columns::new(columns).check_chosen(self.options)?;
         self.layout(columns).map(|layout| self.latest = Some(layout))
     }
 
-    fn consume(&mut self, format: ImportFormat, row: Row) -> Outcome<ImportedOutput> {
+    fn consume(&mut self, format: &Format, row: Row) -> Outcome<ImportedOutput> {
         match self.output(format, row) {
             Ok(found) if found.output.is_empty() => Outcome::Skipped(SkipKind::Empty),
             other => other.into(),

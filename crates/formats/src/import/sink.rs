@@ -4,9 +4,10 @@ use std::io;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use katachi_api::{ImportFormat, ImportOptions, ImportPreview, Place, Position};
+use katachi_api::{ImportOptions, ImportPreview, Place, Position};
 use serde_json::{Map, Value};
 
+use super::formats::{Format, json_lines};
 use super::input::{Input, Text};
 use super::{Outcome, Record};
 
@@ -16,7 +17,7 @@ pub(super) struct Sink<'a> {
     pub survey: ImportPreview,
     delivery: &'a mut dyn Delivery,
     file: String,
-    format: ImportFormat,
+    format: &'static Format,
     /// The file's encoding, when that has no U+FFFD, which then can only stand for bad bytes.
     legacy_encoding: Option<&'static str>,
 }
@@ -28,22 +29,22 @@ impl<'a> Sink<'a> {
             survey: ImportPreview::default(),
             delivery,
             file: String::new(),
-            format: ImportFormat::Jsonl,
+            format: &json_lines::FORMAT,
             legacy_encoding: None,
         }
     }
 
-    pub fn start_file(&mut self, file: &str, format: ImportFormat) {
+    pub fn start_file(&mut self, file: &str, format: &'static Format) {
         file.clone_into(&mut self.file);
         self.format = format;
         self.legacy_encoding = None;
-        self.survey.format.get_or_insert(format);
+        self.survey.format.get_or_insert(format.name);
         self.delivery.start_file();
     }
 
     /// The current file as UTF-8.
     pub fn decode<'i>(&mut self, input: Input<'i>) -> Result<Text<'i>, Stop> {
-        let encoding = input.encoding(self.options.encoding.as_deref(), self.format)?;
+        let encoding = input.encoding(self.options.encoding.as_deref(), self.format.name)?;
         self.legacy_encoding = encoding
             .filter(|encoding| encoding.output_encoding() != encoding_rs::UTF_8)
             .map(|encoding| encoding.name());
@@ -140,17 +141,17 @@ pub(super) trait Consumer {
     fn start_file(&mut self) {}
 
     /// Refuses columns that would fail in every row.
-    fn start_table(&mut self, format: ImportFormat, columns: &Rc<[String]>) -> Result<(), String>;
+    fn start_table(&mut self, format: &Format, columns: &Rc<[String]>) -> Result<(), String>;
 
-    fn consume(&mut self, format: ImportFormat, row: Row) -> Outcome<Self::Item>;
+    fn consume(&mut self, format: &Format, row: Row) -> Outcome<Self::Item>;
 }
 
 /// A consumer and the caller's callback, with the type of their items hidden from the formats.
 pub(super) trait Delivery {
     fn is_header(&self, cells: &[String]) -> bool;
     fn start_file(&mut self);
-    fn start_table(&mut self, format: ImportFormat, columns: &Rc<[String]>) -> Result<(), String>;
-    fn deliver(&mut self, format: ImportFormat, record: Record<Row>) -> ControlFlow<()>;
+    fn start_table(&mut self, format: &Format, columns: &Rc<[String]>) -> Result<(), String>;
+    fn deliver(&mut self, format: &Format, record: Record<Row>) -> ControlFlow<()>;
 }
 
 impl<C: Consumer, F: FnMut(Record<C::Item>) -> ControlFlow<()>> Delivery for (&mut C, F) {
@@ -162,11 +163,11 @@ impl<C: Consumer, F: FnMut(Record<C::Item>) -> ControlFlow<()>> Delivery for (&m
         self.0.start_file();
     }
 
-    fn start_table(&mut self, format: ImportFormat, columns: &Rc<[String]>) -> Result<(), String> {
+    fn start_table(&mut self, format: &Format, columns: &Rc<[String]>) -> Result<(), String> {
         self.0.start_table(format, columns)
     }
 
-    fn deliver(&mut self, format: ImportFormat, record: Record<Row>) -> ControlFlow<()> {
+    fn deliver(&mut self, format: &Format, record: Record<Row>) -> ControlFlow<()> {
         let (consumer, each) = self;
         let outcome = record.outcome.and_then(|row| consumer.consume(format, row));
         each(Record { place: record.place, outcome })

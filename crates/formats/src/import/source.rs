@@ -107,7 +107,7 @@ fn read_file(name: &str, input: Input, within: Within, sink: &mut Sink) -> Resul
         };
     }
     let format = formats::choose(sink.options.format, &input.extension(), &sample)?;
-    sink.start_file(name, format.name);
+    sink.start_file(name, format);
     (format.read)(input, sink)
 }
 
@@ -140,7 +140,7 @@ fn read_archive(
 ) -> Result<(), Stop> {
     let mut archive = ZipArchive::new(BufReader::new(file)).map_err(Stop::because)?;
     if archive.index_for_name("xl/workbook.xml").is_some() {
-        sink.start_file(name, ImportFormat::Xlsx);
+        sink.start_file(name, &formats::xlsx::FORMAT);
         return formats::xlsx::read_workbook(archive.into_inner().into_inner(), unpacking, sink);
     }
     if archive.len() > MAX_ARCHIVE_FILES {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use katachi_api::{ImportFormat, Position};
+use katachi_api::Position;
 use serde_json::Value;
 
 use super::Outcome;
@@ -32,10 +32,6 @@ impl Cells {
     pub fn is_header(&self, sink: &Sink) -> bool {
         self.filled() > 1 && self.cells.as_ref().is_ok_and(|cells| sink.is_header(cells))
     }
-}
-
-pub(super) fn is_table(format: ImportFormat) -> bool {
-    matches!(format, ImportFormat::Csv | ImportFormat::Xlsx)
 }
 
 pub(super) fn read(

@@ -9,7 +9,7 @@ use katachi_api::{ImportFormat, Position, SkipKind};
 use serde_json::{Map, Value};
 
 use super::json::each_record;
-use super::{Format, rich_text};
+use super::{Bodies, Format, rich_text};
 use crate::import::Outcome;
 use crate::import::input::{Input, spool};
 use crate::import::mapping::{Columns, quoted};
@@ -22,6 +22,8 @@ pub(super) const FORMAT: Format = Format {
         sample.starts_with('{') && sample.contains("\"sys\"") && sample.contains("\"linkType\"")
     },
     read,
+    is_table: false,
+    bodies: Bodies::Unknown,
 };
 
 const LISTS: [&str; 9] = [

@@ -7,7 +7,7 @@ use std::io::{self, BufRead, Cursor, Read};
 
 use katachi_api::{ImportFormat, Position};
 
-use super::Format;
+use super::{Bodies, Format};
 use crate::import::input::{Input, UNKNOWN_ENCODING, unix_line_ends};
 use crate::import::limits::{MAX_COLUMNS, MAX_RECORD_BYTES, RECORD_TOO_LARGE};
 use crate::import::sink::{Sink, Stop};
@@ -21,6 +21,8 @@ pub(super) const FORMAT: Format = Format {
         !is_binary && sample.bytes().any(|byte| SEPARATORS.contains(&byte))
     },
     read,
+    is_table: true,
+    bodies: Bodies::Unknown,
 };
 
 const SEPARATORS: [u8; 4] = *b"|;\t,";

@@ -3,8 +3,8 @@
 use katachi_api::ImportFormat;
 use serde_json::{Value, json};
 
-use super::Format;
 use super::xml::{Element, each_item};
+use super::{Bodies, Format};
 use crate::html;
 use crate::import::Outcome;
 use crate::import::input::Input;
@@ -18,6 +18,8 @@ pub(super) const FORMAT: Format = Format {
             && ["<rss", "<feed", "<rdf:RDF"].iter().any(|root| sample.contains(root))
     },
     read,
+    is_table: false,
+    bodies: Bodies::Converted,
 };
 
 fn read(input: Input, sink: &mut Sink) -> Result<(), Stop> {

@@ -7,7 +7,7 @@ use katachi_api::{ImportFormat, Position};
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::Format;
+use super::{Bodies, Format};
 use crate::import::input::Input;
 use crate::import::limits::RecordMeter;
 use crate::import::sink::{Sink, Stop};
@@ -17,6 +17,8 @@ pub(super) const FORMAT: Format = Format {
     extensions: &["json", "jsonl", "ndjson"],
     recognises: |_, sample| sample.starts_with(['[', '{']),
     read,
+    is_table: false,
+    bodies: Bodies::Unknown,
 };
 
 /// The keys under which APIs and exports keep their records.

@@ -5,17 +5,19 @@ use std::io::{self, BufRead, Read};
 use katachi_api::{ImportFormat, Position};
 use serde_json::Value;
 
-use super::Format;
+use super::{Bodies, Format};
 use crate::import::Outcome;
 use crate::import::input::{Input, Text, UNKNOWN_ENCODING};
 use crate::import::limits::MAX_RECORD_BYTES;
 use crate::import::sink::{Row, Sink, Stop};
 
-pub(super) const FORMAT: Format = Format {
+pub(in crate::import) const FORMAT: Format = Format {
     name: ImportFormat::Jsonl,
     extensions: &["jsonl", "ndjson", "json"],
     recognises,
     read,
+    is_table: false,
+    bodies: Bodies::Unknown,
 };
 
 fn recognises(extension: &str, sample: &str) -> bool {

@@ -1,11 +1,11 @@
 //! Markdown files with YAML or TOML front matter, or with none.
 
-use katachi_api::{ImportFormat, SkipKind};
+use katachi_api::{ImportFormat, Markup, SkipKind};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use serde_saphyr::DuplicateKeyPolicy;
 
-use super::Format;
+use super::{Bodies, Format};
 use crate::import::Outcome;
 use crate::import::input::{Input, read_document};
 use crate::import::mapping::Columns;
@@ -20,6 +20,8 @@ pub(super) const FORMAT: Format = Format {
             || (extension != "txt" && sample.starts_with("# "))
     },
     read,
+    is_table: false,
+    bodies: Bodies::Usually(Markup::Markdown),
 };
 
 const MAX_FRONT_MATTER_BYTES: usize = 256_000;

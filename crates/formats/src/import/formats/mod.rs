@@ -12,13 +12,13 @@ mod wordpress;
 pub(super) mod xlsx;
 mod xml;
 
-use katachi_api::ImportFormat;
+use katachi_api::{ImportFormat, Markup};
 
 use super::input::Input;
 use super::sink::{Sink, Stop};
 
 /// The more particular before the more general.
-static FORMATS: [Format; 9] = [
+static FORMATS: &[Format] = &[
     xlsx::FORMAT,
     contentful::FORMAT,
     json_lines::FORMAT,
@@ -37,6 +37,18 @@ pub(super) struct Format {
     /// Given the extension and the start of the file.
     recognises: fn(&str, &str) -> bool,
     pub read: fn(Input, &mut Sink) -> Result<(), Stop>,
+    /// Every value is the text of a cell.
+    pub is_table: bool,
+    pub bodies: Bodies,
+}
+
+/// What the bodies in a format's rows are written in.
+#[derive(Clone, Copy)]
+pub(super) enum Bodies {
+    /// Markdown that the reader has made, whatever the options say.
+    Converted,
+    Usually(Markup),
+    Unknown,
 }
 
 /// The extension narrows the formats down, and the content decides between the rest.

@@ -2,7 +2,7 @@
 
 use katachi_api::ImportFormat;
 
-use super::{Format, markdown};
+use super::{Bodies, Format, markdown};
 use crate::html::Page;
 use crate::import::Outcome;
 use crate::import::dates::Dates;
@@ -15,6 +15,8 @@ pub(super) const FORMAT: Format = Format {
     extensions: &["html", "htm", "xhtml"],
     recognises: |_, sample| sample.starts_with('<'),
     read,
+    is_table: false,
+    bodies: Bodies::Converted,
 };
 
 fn read(input: Input, sink: &mut Sink) -> Result<(), Stop> {

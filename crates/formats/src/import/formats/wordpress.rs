@@ -1,10 +1,10 @@
 //! WordPress exports (WXR).
 
-use katachi_api::{ImportFormat, SkipKind};
+use katachi_api::{ImportFormat, Markup, SkipKind};
 use serde_json::{Value, json};
 
-use super::Format;
 use super::xml::{Element, each_item};
+use super::{Bodies, Format};
 use crate::html;
 use crate::import::input::Input;
 use crate::import::sink::{Row, Sink, Stop};
@@ -15,6 +15,8 @@ pub(super) const FORMAT: Format = Format {
     extensions: &["wxr", "xml"],
     recognises: |_, sample| sample.starts_with('<') && sample.contains("<wp:wxr_version"),
     read,
+    is_table: false,
+    bodies: Bodies::Usually(Markup::Html),
 };
 
 const MAX_TYPES_LISTED: usize = 50;

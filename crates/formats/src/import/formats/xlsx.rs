@@ -7,18 +7,20 @@ use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use katachi_api::{ImportFormat, Position};
 use zip::ZipArchive;
 
-use super::Format;
+use super::{Bodies, Format};
 use crate::import::input::{Input, unix_line_ends};
 use crate::import::limits::{MAX_COLUMNS, MAX_RECORD_BYTES, RECORD_TOO_LARGE, Unpacking};
 use crate::import::mapping::{fold, quoted};
 use crate::import::sink::{Sink, Stop};
 use crate::import::table::{self, Cells, TOP_ROWS};
 
-pub(super) const FORMAT: Format = Format {
+pub(in crate::import) const FORMAT: Format = Format {
     name: ImportFormat::Xlsx,
     extensions: &["xlsx", "xls"],
     recognises: |_, sample| sample.starts_with("PK\x03\x04"),
     read,
+    is_table: true,
+    bodies: Bodies::Unknown,
 };
 
 /// Excel keeps all text in one table, which has to be in memory while the rows stream.
