@@ -20,8 +20,11 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     if bytes.len() as u64 > MAX_BYTES {
         return Err(io::Error::other("it is over the limit of 16 MB"));
     }
-    let text = String::from_utf8(bytes).map_err(|_| io::Error::other(NOT_UTF8))?;
-    Ok(text.replace("\r\n", "\n"))
+    String::from_utf8(bytes).map(unix_line_ends).map_err(|_| io::Error::other(NOT_UTF8))
 }
 
 const NOT_UTF8: &str = "it is not UTF-8 text; save the file as UTF-8";
+
+pub(crate) fn unix_line_ends(text: String) -> String {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+}

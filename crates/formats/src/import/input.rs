@@ -11,6 +11,7 @@ use flate2::read::MultiGzDecoder;
 use katachi_api::ImportFormat;
 
 use super::limits::{MAX_RECORD_BYTES, RECORD_TOO_LARGE, Unpacking};
+use crate::text::unix_line_ends;
 
 pub(super) const UNKNOWN_ENCODING: &str =
     "it is not UTF-8 text; save the file as UTF-8, or name its encoding";
@@ -188,8 +189,4 @@ pub(super) fn read_document(text: Text) -> io::Result<String> {
         return Err(io::Error::other(RECORD_TOO_LARGE));
     }
     String::from_utf8(bytes).map(unix_line_ends).map_err(|_| io::Error::other(UNKNOWN_ENCODING))
-}
-
-pub(super) fn unix_line_ends(text: String) -> String {
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }

@@ -32,6 +32,31 @@ fn json_gives_the_same_article_in_any_wrapping() {
 }
 
 #[test]
+fn json_lines_read_the_same_with_any_line_end() {
+    // The first line ends where the reader's buffer does.
+    let long = json!({ "id": "1", "body": "x".repeat((1 << 18) - 21) });
+    let clean = format!("{long}\n{{\"id\":\"2\",\"body\":\"a\\rb\"}}\n\n{{broken\n");
+    for name in ["a.jsonl", "a.json"] {
+        let expected = import(name, &clean);
+        assert_eq!(expected.articles[1].body, "a\rb");
+        assert!(expected.messages[0].contains("line 4"), "{:?}", expected.messages);
+        let mixed = clean.replacen('\n', "\r", 1);
+        for saved in [clean.replace('\n', "\r"), clean.replace('\n', "\r\n"), mixed] {
+            let Imported { articles, messages, .. } = import(name, saved);
+            assert!(articles == expected.articles);
+            assert_eq!(messages, expected.messages);
+        }
+    }
+}
+
+#[test]
+fn a_small_text_file_reads_the_same_with_any_line_end() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "a\rb\r\nc\n").unwrap();
+    assert_eq!(katachi_formats::read_text(file.path()).unwrap(), "a\nb\nc\n");
+}
+
+#[test]
 fn a_zip_of_markdown_has_ids_from_its_paths() {
     let imported = import(
         "blog.zip",

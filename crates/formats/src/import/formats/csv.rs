@@ -8,10 +8,11 @@ use std::io::{self, BufRead, Cursor, Read};
 use katachi_api::{ImportFormat, Position};
 
 use super::{Bodies, Format};
-use crate::import::input::{Input, UNKNOWN_ENCODING, unix_line_ends};
+use crate::import::input::{Input, UNKNOWN_ENCODING};
 use crate::import::limits::{MAX_COLUMNS, MAX_RECORD_BYTES, RECORD_TOO_LARGE};
 use crate::import::sink::{Sink, Stop};
 use crate::import::table::{self, Cells, TOP_ROWS};
+use crate::text::unix_line_ends;
 
 pub(super) const FORMAT: Format = Format {
     name: ImportFormat::Csv,

@@ -1,6 +1,6 @@
 //! JSON Lines: the format that large archives come in, so the one that has to be fast.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead};
 
 use katachi_api::{ImportFormat, Position};
 use serde_json::Value;
@@ -21,7 +21,7 @@ pub(in crate::import) const FORMAT: Format = Format {
 };
 
 fn recognises(extension: &str, sample: &str) -> bool {
-    let mut lines = sample.lines().map(str::trim_end).filter(|line| !line.is_empty());
+    let mut lines = sample.split(['\n', '\r']).map(str::trim_end).filter(|line| !line.is_empty());
     let first = lines.next().unwrap_or_default();
     let is_object = |line: &str| line.starts_with('{') && line.ends_with('}');
     match extension {
@@ -40,37 +40,62 @@ fn read(input: Input, sink: &mut Sink) -> Result<(), Stop> {
     Ok(())
 }
 
+/// A line ends with LF, CRLF or CR.
 pub(in crate::import) struct Lines<'a> {
     text: Text<'a>,
     buffer: Vec<u8>,
     number: u64,
+    /// An LF that comes next belongs to the line before.
+    after_cr: bool,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(text: Text<'a>) -> Self {
-        Self { text, buffer: Vec::new(), number: 0 }
+        Self { text, buffer: Vec::new(), number: 0, after_cr: false }
     }
 
     pub fn next(&mut self) -> io::Result<Option<(u64, Outcome<Row>)>> {
-        loop {
-            self.buffer.clear();
-            self.number += 1;
-            let read =
-                (&mut self.text).take(MAX_RECORD_BYTES).read_until(b'\n', &mut self.buffer)?;
-            if read == 0 {
-                return Ok(None);
-            }
-            let line = self.buffer.trim_ascii();
-            let row = if read as u64 == MAX_RECORD_BYTES && !self.buffer.ends_with(b"\n") {
-                self.text.skip_until(b'\n')?;
-                Outcome::Rejected("the line is over the limit of 8 MB".into())
-            } else if line.is_empty() {
-                continue;
-            } else {
-                parse(line)
+        while self.read_line()? {
+            let row = match self.buffer.trim_ascii() {
+                _ if self.is_too_long() => {
+                    Outcome::Rejected("the line is over the limit of 8 MB".into())
+                }
+                [] => continue,
+                line => parse(line),
             };
             return Ok(Some((self.number, row)));
         }
+        Ok(None)
+    }
+
+    /// Says whether there was a line. Of one that is too long, only the start is kept.
+    fn read_line(&mut self) -> io::Result<bool> {
+        self.buffer.clear();
+        self.number += 1;
+        if self.after_cr && self.text.fill_buf()?.starts_with(b"\n") {
+            self.text.consume(1);
+        }
+        loop {
+            let has_room = !self.is_too_long();
+            let chunk = self.text.fill_buf()?;
+            if chunk.is_empty() {
+                return Ok(!self.buffer.is_empty());
+            }
+            let end = memchr::memchr2(b'\n', b'\r', chunk);
+            let length = end.unwrap_or(chunk.len());
+            if has_room {
+                self.buffer.extend_from_slice(&chunk[..length]);
+            }
+            self.after_cr = chunk.get(length) == Some(&b'\r');
+            self.text.consume(length + usize::from(end.is_some()));
+            if end.is_some() {
+                return Ok(true);
+            }
+        }
+    }
+
+    fn is_too_long(&self) -> bool {
+        self.buffer.len() as u64 > MAX_RECORD_BYTES
     }
 }
 
@@ -78,9 +103,6 @@ fn parse(line: &[u8]) -> Outcome<Row> {
     match serde_json::from_slice::<Value>(line) {
         Ok(value) => value.into(),
         Err(_) if str::from_utf8(line).is_err() => Outcome::Rejected(UNKNOWN_ENCODING.into()),
-        Err(_) if memchr::memmem::find(line, b"}\r{").is_some() => {
-            Outcome::Rejected("the lines end with CR alone; save the file with LF or CRLF".into())
-        }
         Err(error) => {
             // serde_json counts from the start of this line, so its "line 1" would mislead.
             let error = error.to_string().replace(" line 1 column", " byte");

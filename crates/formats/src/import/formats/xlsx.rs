@@ -8,11 +8,12 @@ use katachi_api::{ImportFormat, Position};
 use zip::ZipArchive;
 
 use super::{Bodies, Format};
-use crate::import::input::{Input, unix_line_ends};
+use crate::import::input::Input;
 use crate::import::limits::{MAX_COLUMNS, MAX_RECORD_BYTES, RECORD_TOO_LARGE, Unpacking};
 use crate::import::mapping::{fold, quoted};
 use crate::import::sink::{Sink, Stop};
 use crate::import::table::{self, Cells, TOP_ROWS};
+use crate::text::unix_line_ends;
 
 pub(in crate::import) const FORMAT: Format = Format {
     name: ImportFormat::Xlsx,

@@ -7,9 +7,10 @@ use quick_xml::Reader;
 use quick_xml::escape::{partial_escape, resolve_xml_entity, unescape};
 use quick_xml::events::{BytesStart, Event};
 
-use crate::import::input::{Text, unix_line_ends};
+use crate::import::input::Text;
 use crate::import::limits::RecordMeter;
 use crate::import::sink::Stop;
+use crate::text::unix_line_ends;
 
 const MAX_DEPTH: usize = 200;
 const MAX_ITEM_ELEMENTS: usize = 200_000;
