@@ -1,5 +1,6 @@
 //! HTML as Markdown, since markup is paid for by the token.
 
+mod heading;
 mod nesting;
 mod page;
 mod post;
@@ -93,6 +94,9 @@ fn unless_furniture(handlers: &dyn Handlers, element: &Element) -> Option<Handle
     if is_furniture(element.node) || is_blank_link || is_site_footer {
         return None;
     }
+    if heading::is_self_link(element.node) {
+        return Some(handlers.walk_children_content(element.node, element.context).into());
+    }
     handlers.fallback(element)
 }
 
@@ -134,7 +138,7 @@ fn language(node: &Node) -> Option<String> {
 }
 
 fn is_furniture(node: &Node) -> bool {
-    has_name(node, FURNITURE)
+    has_name(node, FURNITURE) || heading::is_link_marker(node)
 }
 
 /// Whether a class, the id or the role is among the `names`, which are separated by spaces.

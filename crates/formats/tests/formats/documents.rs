@@ -15,6 +15,7 @@ fn published_files_give_their_count_and_first_title() {
         assert_eq!(imported.messages, [""; 0]);
         assert_eq!((imported.articles.len() + left_out.count()).to_string(), count, "{file}");
         assert_eq!(imported.articles[0].title, title);
+        assert!(!imported.articles.iter().any(|it| it.body.contains("# [Link to")), "{file}");
     }
 }
 
@@ -85,6 +86,23 @@ fn a_page_keeps_its_article_and_its_code() {
     let article = only(import("a.html", page));
     assert_eq!(article.title, "Boxes");
     assert_eq!(article.body, "Text\n\n```rust\nlet a: Box<T>;\n  *a\n```");
+}
+
+#[test]
+fn a_heading_loses_its_link_to_itself_and_none_of_its_words() {
+    for (heading, markdown) in [
+        ("<span><a href='#使い方'><span>Link to<br>\nhere</span></a></span>使い方", "使い方"),
+        ("Usage <a href='https://example.com/a#usage'>¶</a>", "Usage"),
+        ("<a href='#使い方'>#</a> <code>use</code>", "`use`"),
+        ("<a href='#%E4%BD%BF%E3%81%84%E6%96%B9'>使い方</a> (2)", "使い方 (2)"),
+        ("<a href='#使い方'>Permalink</a>", "Permalink"),
+        ("Unlike <a href='#other'>this</a>", "Unlike [this](#other)"),
+    ] {
+        let page = format!("<h1>Title<a href='#t'>¶</a></h1><h2 id='使い方'>{heading}</h2><p>Text");
+        let article = only(import("a.html", page));
+        assert_eq!(article.title, "Title");
+        assert_eq!(article.body, format!("## {markdown}\n\nText"));
+    }
 }
 
 #[test]
