@@ -1,5 +1,6 @@
 //! A task's outputs as the columns of a table, in both directions.
 
+use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
 /// The column for what the schema does not name, such as the fields of an older version.
@@ -63,7 +64,9 @@ impl OutputColumns {
 /// Looks through references, and through the union that only makes a field nullable.
 fn resolve<'a>(root: &'a Value, schema: &'a Value) -> &'a Value {
     let inner = |schema: &&'a Value| match schema["$ref"].as_str() {
-        Some(reference) => root.pointer(reference.strip_prefix('#')?),
+        Some(reference) => {
+            root.pointer(&percent_decode_str(reference.strip_prefix('#')?).decode_utf8().ok()?)
+        }
         None => {
             let branches =
                 ["anyOf", "oneOf", "allOf"].iter().find_map(|key| schema[key].as_array())?;

@@ -63,6 +63,17 @@ fn exports_read_back_unchanged() {
 }
 
 #[test]
+fn a_reference_is_followed_however_it_is_spelled() {
+    for reference in ["#/$defs/評価", "#/$defs/%E8%A9%95%E4%BE%A1"] {
+        let columns = OutputColumns::of_schema(&json!({
+            "properties": { "scores": { "$ref": reference } },
+            "$defs": { "評価": { "properties": { "clarity": { "type": "number" } } } },
+        }));
+        assert_eq!(columns.names().collect::<Vec<_>>(), ["scores.clarity"]);
+    }
+}
+
+#[test]
 fn csv_is_safe_to_open_in_excel() {
     let csv = String::from_utf8(export(ExportFormat::Csv, &[json!({ "title": "=あ" })]).unwrap())
         .unwrap();
