@@ -4,6 +4,7 @@ use std::error::Error;
 use std::iter::successors;
 use std::time::Duration;
 
+use aws_credential_types::provider::error::CredentialsError;
 use aws_smithy_runtime_api::client::orchestrator::HttpResponse;
 use aws_smithy_runtime_api::client::result::SdkError;
 use aws_smithy_types::error::metadata::ProvideErrorMetadata;
@@ -28,6 +29,8 @@ impl From<Failure> for CallError {
 /// Phrases that say more than the status they come with, in lower case.
 const BY_PHRASE: &[(Cause, &[&str])] = &[
     (Cause::Transient, &["grammar compilation timed out"]),
+    // The SDK learns the clock's error from this refusal, and counts on a retry to use it.
+    (Cause::Transient, &["signature expired", "signature not yet current"]),
     (Cause::DailyQuota, &["tokens per day", "requests per day"]),
     (Cause::Refused, &["content filtering policy"]),
     (
@@ -50,6 +53,8 @@ const BY_PHRASE: &[(Cause, &[&str])] = &[
             "could not validate getobject",
             "could not validate putobject",
             "doesn't have permissions",
+            "data retention mode",
+            "marked by provider as legacy",
         ],
     ),
 ];
@@ -154,22 +159,45 @@ where
         .failure(),
         SdkError::ConstructionFailure(_) => Failure::new(Cause::Configuration, explain(&error)),
         SdkError::DispatchFailure(dispatch) => {
-            let http = find::<hyper_util::client::legacy::Error>(&error);
             let reason = explain(error.source().and_then(Error::source).unwrap_or(&error));
-            match http {
+            // It comes first because fetching credentials has HTTP errors of its own.
+            if let Some(credentials) = find::<CredentialsError>(&error) {
+                return credentials_failure(is_passing(credentials), &reason);
+            }
+            match find::<hyper_util::client::legacy::Error>(&error) {
                 Some(http) => transport_failure(http.is_connect(), reason),
                 // The SDK gave up before the HTTP client had the request, for want of an identity.
                 None if dispatch.is_other() => {
-                    let message = format!(
-                        "no usable AWS credentials: set AWS_PROFILE, or AWS_ACCESS_KEY_ID and \
-                         AWS_SECRET_ACCESS_KEY, or sign in again ({reason})"
-                    );
-                    Failure::new(Cause::Denied, message)
+                    credentials_failure(reason.contains("identity resolver timed out"), &reason)
                 }
                 None => transport_failure(false, reason),
             }
         }
         _ => transport_failure(false, explain(&error)),
+    }
+}
+
+/// Either way nothing was sent, so nothing was spent.
+fn credentials_failure(passing: bool, reason: &str) -> Failure {
+    if passing {
+        let message = format!("the source of AWS credentials did not answer ({reason})");
+        return Failure::new(Cause::Unreachable, message);
+    }
+    let message = format!(
+        "no usable AWS credentials: set AWS_PROFILE, or AWS_ACCESS_KEY_ID and \
+         AWS_SECRET_ACCESS_KEY, or sign in again ({reason})"
+    );
+    Failure::new(Cause::Denied, message)
+}
+
+/// Whether a source of credentials exists, and only the network kept it from answering.
+fn is_passing(error: &CredentialsError) -> bool {
+    match error {
+        CredentialsError::ProviderTimedOut(_) => true,
+        CredentialsError::ProviderError(_) | CredentialsError::Unhandled(_) => {
+            find::<hyper_util::client::legacy::Error>(error).is_some()
+        }
+        _ => false,
     }
 }
 

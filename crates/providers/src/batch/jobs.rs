@@ -34,6 +34,7 @@ pub struct JobState {
     /// The status is `Failed`.
     pub failed: bool,
     pub message: Option<String>,
+    /// Both counts are absent where Bedrock gives none, or gives ones that cannot be final.
     pub processed: Option<u64>,
     pub succeeded: Option<u64>,
 }
@@ -99,17 +100,22 @@ impl Providers {
         let request = self.aws().await?.control.get_model_invocation_job().job_identifier(arn);
         let job = request.send().await.map_err(sdk_failure)?;
         let status = job.status.unwrap_or(Status::Submitted);
-        let count = |count: Option<i64>| count?.try_into().ok();
+        let ended = match status {
+            Status::Completed
+            | Status::PartiallyCompleted
+            | Status::Expired
+            | Status::Stopped
+            | Status::Failed => true,
+            // A status newer than the SDK would otherwise be polled for ever.
+            _ => job.end_time.is_some() && !Status::values().contains(&status.as_str()),
+        };
+        // The counts can trail the status by a minute, and would then pass paid work off as not done.
+        let counts_trail = status == Status::Completed
+            && job.processed_record_count < job.total_record_count.max(Some(1));
+        let count = |count: Option<i64>| count.filter(|_| !counts_trail)?.try_into().ok();
         Ok(JobState {
             status: status.as_str().into(),
-            ended: matches!(
-                status,
-                Status::Completed
-                    | Status::PartiallyCompleted
-                    | Status::Expired
-                    | Status::Stopped
-                    | Status::Failed
-            ),
+            ended,
             failed: status == Status::Failed,
             message: job.message.filter(|message| !message.is_empty()),
             processed: count(job.processed_record_count),

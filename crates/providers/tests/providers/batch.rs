@@ -138,6 +138,49 @@ async fn a_job_whose_answer_was_lost_is_found_and_never_made_twice() {
     assert_eq!(sandbox.ledger().jobs.len(), 101);
 }
 
+async fn state_of(job: Value) -> JobState {
+    let server = Scripted::always(Answer::new(200, job.to_string())).await;
+    server.providers().job(JOB_ARN).await.unwrap()
+}
+
+#[tokio::test]
+async fn counts_that_trail_a_completed_job_are_not_believed() {
+    for (status, total, processed, believed) in [
+        ("Completed", 0, 0, false),
+        ("Completed", 100, 60, false),
+        ("Completed", 100, 100, true),
+        ("PartiallyCompleted", 100, 60, true),
+        ("InProgress", 100, 0, true),
+    ] {
+        let state = state_of(json!({
+            "status": status, "totalRecordCount": total,
+            "processedRecordCount": processed, "successRecordCount": processed,
+        }));
+        assert_eq!(state.await.succeeded, believed.then_some(processed), "{status} {processed}");
+    }
+}
+
+#[tokio::test]
+async fn a_status_newer_than_the_sdk_ends_a_job_that_has_an_end() {
+    let end = "2027-01-02T00:00:00Z";
+    assert!(state_of(json!({ "status": "Withdrawn", "endTime": end })).await.ended);
+    assert!(!state_of(json!({ "status": "Waiting" })).await.ended);
+    assert!(!state_of(json!({ "status": "Stopping", "endTime": end })).await.ended);
+}
+
+#[tokio::test]
+async fn a_job_is_found_behind_an_empty_page() {
+    let server = Scripted::start(|request| {
+        let page = match request.target.contains("nextToken=more") {
+            true => json!({ "invocationJobSummaries": [{ "jobName": "job", "jobArn": JOB_ARN }] }),
+            false => json!({ "nextToken": "more" }),
+        };
+        Answer::new(200, page.to_string())
+    })
+    .await;
+    assert_eq!(server.providers().find_job(&job("job", MODELS[0])).await, Ok(Some(JOB_ARN.into())));
+}
+
 #[tokio::test]
 async fn a_profile_with_many_dots_is_submitted_by_its_arn() {
     let answer = json!({ "inferenceProfileArn": "arn:of-the-profile", "jobArn": JOB_ARN });

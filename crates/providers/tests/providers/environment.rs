@@ -33,13 +33,18 @@ async fn calls_with(server: &Scripted, variables: &[(&str, &str)]) -> String {
 async fn make_calls() {
     let Ok(how) = std::env::var("MAKE_CALLS") else { return };
     let providers = Providers::new(match how.as_str() {
-        "standard" => Settings { s3_uri: "s3://bucket".parse().ok(), ..Settings::default() },
+        "standard" | "invoke" => {
+            Settings { s3_uri: "s3://bucket".parse().ok(), ..Settings::default() }
+        }
         endpoint => settings(endpoint),
     });
     println!("endpoint: {:?}", providers.endpoint(CLAUDE).await);
     println!("ping: {:?}", providers.ping(CLAUDE).await);
     let reply = providers.invoke(CLAUDE, Dialect::Claude, "{}".into()).await;
     println!("invoke: {:?}", reply.map_err(|error| error.failure.cause));
+    if how == "invoke" {
+        return;
+    }
     println!("stop: {:?}", providers.stop_job(JOB_ARN).await);
     println!("upload: {:?}", providers.upload("job", file_of(b"{}")).await);
 }
@@ -76,6 +81,15 @@ async fn without_credentials_or_a_region_nothing_is_sent() {
     let printed = calls_with(&server, &[KEY_ID, SECRET]).await;
     assert!(printed.contains("endpoint: Err(NoProvider { reason: \"no AWS Region is set"));
     assert!(server.requests().is_empty());
+}
+
+#[tokio::test]
+async fn a_source_of_credentials_that_hangs_up_costs_nothing() {
+    let (server, source) = (server().await, Scripted::always(Answer::nothing()).await);
+    let container = ("AWS_CONTAINER_CREDENTIALS_FULL_URI", &*source.url);
+    let printed = calls_with(&server, &[REGION, container, ("MAKE_CALLS", "invoke")]).await;
+    assert!(printed.contains("invoke: Err(Unreachable)"), "{printed}");
+    assert!(server.requests().is_empty() && !source.requests().is_empty());
 }
 
 #[tokio::test]
