@@ -10,16 +10,18 @@ use crate::batch::Folder;
 use crate::classify::sdk_failure;
 
 impl Doctor<'_> {
-    pub async fn bucket(&self) -> DoctorCheck {
+    /// Also returns the KMS key that new files are encrypted with, if there is one.
+    pub async fn bucket(&self) -> (DoctorCheck, Option<String>) {
         let settings = &self.providers.settings;
         let (Some(uri), Ok(folder)) =
             (&settings.s3_uri, self.providers.folder(&probe_name()).await)
         else {
-            return self.unset("KATACHI_S3_URI").about(Topic::Bucket, "KATACHI_S3_URI");
+            return (self.unset("KATACHI_S3_URI").about(Topic::Bucket, "KATACHI_S3_URI"), None);
         };
+        let mut kms_key = None;
         let checked = async {
             self.find_bucket(&folder).await?;
-            self.use_bucket(&folder, &uri.to_string()).await
+            self.use_bucket(&folder, &uri.to_string(), &mut kms_key).await
         };
         let finding = checked.await.err().unwrap_or_else(|| {
             let message = message!(
@@ -28,7 +30,7 @@ impl Doctor<'_> {
             );
             Finding::new(Outcome::Passed, message)
         });
-        finding.about(Topic::Bucket, uri)
+        (finding.about(Topic::Bucket, uri), kms_key)
     }
 
     /// Doing without batch is a choice. Setting up half of it is a mistake.
@@ -71,7 +73,12 @@ impl Doctor<'_> {
         Err(Finding::new(Outcome::Failed, message))
     }
 
-    async fn use_bucket(&self, folder: &Folder, uri: &str) -> Result<(), Finding> {
+    async fn use_bucket(
+        &self,
+        folder: &Folder,
+        uri: &str,
+        kms_key: &mut Option<String>,
+    ) -> Result<(), Finding> {
         let key = folder.key("probe");
         let put = folder.put(&key, Bytes::from_static(b"katachi doctor\n")).await;
         put.map_err(|failure| self.could_not("s3:PutObject", uri, failure))?;
@@ -79,7 +86,10 @@ impl Doctor<'_> {
         // The file is removed whichever of these fails.
         let get = folder.s3.get_object().bucket(&folder.bucket).key(&key).send().await;
         let attempts = [
-            ("s3:GetObject", get.map(drop).map_err(sdk_failure)),
+            (
+                "s3:GetObject",
+                get.map(|object| *kms_key = object.ssekms_key_id).map_err(sdk_failure),
+            ),
             ("s3:ListBucket", folder.list("").await.map(drop)),
             ("s3:DeleteObject", folder.delete(&key).await),
         ];

@@ -82,7 +82,9 @@ impl Providers {
             setup.routes.extend(profile.map(|arns| (check.subject.clone(), arns)));
             checks.push(check);
         }
-        checks.push(doctor.bucket().await);
+        let (bucket, kms_key) = doctor.bucket().await;
+        checks.push(bucket);
+        setup.kms_key = kms_key;
         checks.push(doctor.role(models).await);
         Ok(())
     }

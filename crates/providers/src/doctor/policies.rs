@@ -13,6 +13,8 @@ pub(super) struct Setup {
     pub region: String,
     /// For each profile that could be looked up, its ARN and those of its models.
     pub routes: BTreeMap<String, Vec<String>>,
+    /// The key that the bucket encrypts with, where that is one in KMS.
+    pub kms_key: Option<String>,
     partition: String,
     account: String,
     bucket: String,
@@ -29,6 +31,7 @@ impl Setup {
         let mut setup = Self {
             region: "REGION".into(),
             routes: BTreeMap::new(),
+            kms_key: None,
             partition: "aws".into(),
             account: "ACCOUNT".into(),
             bucket: uri.map_or("BUCKET", |uri| uri.bucket()).into(),
@@ -60,8 +63,8 @@ impl Setup {
             document: json!({ "Version": "2012-10-17", "Statement": statements }),
         };
         vec![
-            policy(PolicyPurpose::Caller, self.caller()),
-            policy(PolicyPurpose::BatchRole, self.batch_role()),
+            policy(PolicyPurpose::Caller, self.with_key(self.caller())),
+            policy(PolicyPurpose::BatchRole, self.with_key(self.batch_role())),
             policy(PolicyPurpose::BatchRoleTrust, self.trust()),
         ]
     }
@@ -126,6 +129,18 @@ impl Setup {
             // Bedrock does not say with which prefix it validates this one.
             allow("ListFiles", &["s3:ListBucket"], [self.bucket_arn()]),
         ]
+    }
+
+    /// Without the key, a job fails minutes later with a complaint about S3.
+    fn with_key(&self, mut statements: Vec<Value>) -> Vec<Value> {
+        let through_s3 = format!("s3.{}.amazonaws.com", self.region);
+        statements.extend(self.kms_key.clone().map(|key| {
+            only_if(
+                allow("Key", &["kms:Decrypt", "kms:GenerateDataKey"], [key]),
+                json!({ "StringEquals": { "kms:ViaService": through_s3 } }),
+            )
+        }));
+        statements
     }
 
     fn trust(&self) -> Vec<Value> {

@@ -99,18 +99,29 @@ async fn a_model_that_cannot_be_run_fails() {
     assert_failure(&providers.diagnose(&[(CLAUDE.into(), None)]).await, Topic::Model, &[]);
 }
 
+fn caller_identity() -> Answer {
+    let result = format!("<GetCallerIdentityResult><Arn>{CALLER}</Arn></GetCallerIdentityResult>");
+    Answer::new(200, format!("<GetCallerIdentityResponse>{result}</GetCallerIdentityResponse>"))
+}
+
+#[tokio::test]
+async fn an_encrypted_bucket_adds_its_key_to_both_policies() {
+    const KEY: &str = "arn:aws:kms:us-east-1:123456789012:key/1234";
+    let server = Scripted::start(|request| match request.method.as_str() {
+        "POST" => caller_identity(),
+        _ => Answer::new(200, "").header("x-amz-server-side-encryption-aws-kms-key-id", KEY),
+    })
+    .await;
+    for policy in &diagnose(&server.providers(), &[]).await.policies[..2] {
+        assert_eq!(resources(&policy.document, "Key"), &json!([KEY]));
+    }
+}
+
 #[tokio::test]
 async fn a_bucket_in_another_region_fails() {
     let server = Scripted::start(|request| match request.method.as_str() {
         "HEAD" => Answer::new(403, "").header("x-amz-bucket-region", "eu-west-1"),
-        _ => {
-            let result =
-                format!("<GetCallerIdentityResult><Arn>{CALLER}</Arn></GetCallerIdentityResult>");
-            Answer::new(
-                200,
-                format!("<GetCallerIdentityResponse>{result}</GetCallerIdentityResponse>"),
-            )
-        }
+        _ => caller_identity(),
     })
     .await;
     let diagnosis = diagnose(&server.providers(), &[]).await;
@@ -166,6 +177,7 @@ async fn the_policies_name_this_set_up_and_no_more() {
                 "arn:aws:bedrock:us-east-1::foundation-model/openai.gpt-oss-120b-1:0",
             ])
         );
+        assert!(!policy.to_string().contains("kms:"));
         assert_eq!(resources(policy, "Files"), &json!(["arn:aws:s3:::katachi-test/batches/*"]));
     }
     assert_eq!(resources(caller, "PassRole"), &json!([ROLE]));
