@@ -16,6 +16,8 @@ pub struct Model {
     /// Whether the bare id can be invoked.
     pub direct: bool,
     pub batch: bool,
+    /// The Regions that are the exception to that.
+    pub no_batch_in: &'static [&'static str],
     pub structured_outputs: bool,
     pub forced_tools: bool,
     pub prefill: bool,
@@ -28,6 +30,8 @@ pub struct Model {
     pub burndown: u64,
     pub thinking: Thinking,
     pub efforts: &'static [&'static str],
+    /// The beta flag without which it takes no effort.
+    pub effort_beta: Option<&'static str>,
     pub sampling: Sampling,
 }
 
@@ -130,6 +134,7 @@ const CLAUDE_4_5: Model = Model {
     prefixes: &["global", "us", "eu", "au", "jp"],
     direct: false,
     batch: true,
+    no_batch_in: &[],
     structured_outputs: true,
     forced_tools: true,
     prefill: true,
@@ -140,6 +145,7 @@ const CLAUDE_4_5: Model = Model {
     burndown: 5,
     thinking: Thinking::Budget,
     efforts: &[],
+    effort_beta: None,
     sampling: Sampling::TemperatureOrTopP,
 };
 
@@ -216,7 +222,7 @@ const PROFILE_ONLY: Model = Model {
 pub static MODELS: &[Model] = &[
     Model { id: "anthropic.claude-haiku-4-5-20251001-v1:0", name: "Claude Haiku 4.5", prefixes: &["global", "us", "eu", "au", "jp", "in"], ..CLAUDE_4_5 },
     Model { id: "anthropic.claude-sonnet-4-5-20250929-v1:0", name: "Claude Sonnet 4.5", cache_minimum: Some(1_024), ..CLAUDE_4_5 },
-    Model { id: "anthropic.claude-opus-4-5-20251101-v1:0", name: "Claude Opus 4.5", efforts: &["low", "medium", "high"], ..CLAUDE_4_5 },
+    Model { id: "anthropic.claude-opus-4-5-20251101-v1:0", name: "Claude Opus 4.5", efforts: &["low", "medium", "high"], effort_beta: Some("effort-2025-11-24"), ..CLAUDE_4_5 },
     Model { id: "anthropic.claude-sonnet-4-6", name: "Claude Sonnet 4.6", cache_minimum: Some(1_024), ..CLAUDE_4_6 },
     Model { id: "anthropic.claude-opus-4-6-v1", name: "Claude Opus 4.6", max_output: 128_000, ..CLAUDE_4_6 },
     Model { id: "anthropic.claude-opus-4-7", name: "Claude Opus 4.7", ..CLAUDE_4_7 },
@@ -236,7 +242,7 @@ pub static MODELS: &[Model] = &[
     Model { id: "openai.gpt-oss-120b-1:0", name: "gpt-oss-120b", ..GPT_OSS },
     Model { id: "openai.gpt-oss-20b-1:0", name: "gpt-oss-20b", ..GPT_OSS },
     Model { id: "openai.gpt-6-luna", name: "GPT-6 Luna", context: 922_000, max_output: 128_000, ..PROFILE_ONLY },
-    Model { id: "qwen.qwen3-235b-a22b-2507-v1:0", name: "Qwen3 235B A22B 2507", context: 262_144, ..OPEN_WEIGHT },
+    Model { id: "qwen.qwen3-235b-a22b-2507-v1:0", name: "Qwen3 235B A22B 2507", context: 262_144, no_batch_in: &["us-east-1"], ..OPEN_WEIGHT },
     Model { id: "qwen.qwen3-32b-v1:0", name: "Qwen3 32B", context: 32_768, ..OPEN_WEIGHT },
     Model { id: "qwen.qwen3-next-80b-a3b", name: "Qwen3 Next 80B A3B", context: 256_000, ..OPEN_WEIGHT },
     Model { id: "deepseek.v3.2", name: "DeepSeek V3.2", context: 156_000, ..OPEN_WEIGHT },

@@ -23,6 +23,7 @@ pub struct Prompt<'a> {
     pub has_stop_sequences: bool,
     pub thinking: Option<ThinkingRequest<'a>>,
     pub effort: Option<&'a str>,
+    pub betas: Vec<&'a str>,
 }
 
 #[derive(Clone, Copy)]

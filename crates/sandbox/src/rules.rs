@@ -91,8 +91,9 @@ fn sampling(model: &Model, prompt: &Prompt) -> Result<(), ApiError> {
 }
 
 fn effort(model: &Model, prompt: &Prompt) -> Result<(), ApiError> {
+    let lacks_beta = model.effort_beta.is_some_and(|beta| !prompt.betas.contains(&beta));
     match prompt.effort {
-        Some(_) if model.efforts.is_empty() && model.dialect == Dialect::Claude => {
+        Some(_) if lacks_beta || (model.efforts.is_empty() && model.dialect == Dialect::Claude) => {
             Err(ApiError::from_model("This model does not support the effort parameter."))
         }
         Some(effort) if !model.efforts.is_empty() && !model.efforts.contains(&effort) => {

@@ -73,7 +73,10 @@ async fn create(
         None => {}
     }
     let target = Target::find(&spec.model)?;
-    let model = target.invocable().ok().filter(|model| model.batch);
+    let model = target
+        .invocable()
+        .ok()
+        .filter(|model| model.batch && !model.no_batch_in.contains(&caller.region.as_str()));
     let model = model.ok_or_else(|| {
         ApiError::validation("Batch inference is not supported for the requested model")
     })?;

@@ -62,6 +62,8 @@ pub fn read<'a>(body: &Field<'a>) -> Result<Prompt<'a>, String> {
 
 /// The members that Converse also passes through, in `additionalModelRequestFields`.
 pub fn read_settings<'a>(body: &Field<'a>, prompt: &mut Prompt<'a>) -> Result<(), String> {
+    prompt.betas =
+        body.list("anthropic_beta")?.iter().map(Field::string).collect::<Result<_, _>>()?;
     if let Some(thinking) = body.get("thinking") {
         thinking.only(&["type", "budget_tokens", "display"])?;
         let budget = thinking.optional("budget_tokens", Field::integer)?;

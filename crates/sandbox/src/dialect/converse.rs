@@ -46,7 +46,7 @@ pub fn read<'a>(body: &Field<'a>, dialect: Dialect, model: &Model) -> Result<Pro
             config.only(&["maxTokens", "temperature", "topP", "stopSequences"])?;
         }
         prompt.max_tokens = config.optional("maxTokens", Field::integer)?;
-        prompt.temperature = config.optional("temperature", Field::number)?;
+        prompt.temperature = config.optional("temperature", at_most_one)?;
         prompt.top_p = config.optional("topP", Field::number)?;
         prompt.has_stop_sequences = !config.list("stopSequences")?.is_empty();
     }
@@ -75,6 +75,13 @@ pub fn read<'a>(body: &Field<'a>, dialect: Dialect, model: &Model) -> Result<Pro
         blocks(message.required("content")?.items()?, role, &mut prompt)?;
     }
     Ok(prompt)
+}
+
+/// The API's own limit, even for a model that takes more in its own body.
+fn at_most_one(field: &Field) -> Result<f64, String> {
+    Some(field.number()?)
+        .filter(|number| *number <= 1.0)
+        .ok_or_else(|| field.error("Member must have value less than or equal to 1"))
 }
 
 fn format(format: &Field) -> Result<Value, String> {

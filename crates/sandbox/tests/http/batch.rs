@@ -308,3 +308,13 @@ async fn all_reaches_jobs_even_at_a_low_rate() {
     assert!(ledger.jobs.iter().all(|job| job.fault != Some(FaultKind::RoleCannotRead)));
     assert!(ledger.totals.clean * 10 > ledger.totals.batch_records * 9);
 }
+
+#[tokio::test]
+async fn a_model_can_lack_batch_in_one_region() {
+    let client = Client::start().await;
+    let job = with(request("job"), json!({ "modelId": "qwen.qwen3-235b-a22b-2507-v1:0" }));
+    assert_error(client.post(CREATE, &job).await, 400, "Batch inference is not supported");
+    let in_oregon = "AWS4-HMAC-SHA256 Credential=test/20270101/us-west-2/bedrock/aws4_request";
+    let create = client.http.post(client.url(CREATE)).header("authorization", in_oregon);
+    assert_eq!(create.json(&job).send().await.unwrap().status(), 200);
+}

@@ -200,3 +200,23 @@ async fn unsigned_requests_are_refused() {
     assert_eq!(call.headers()["x-amzn-errortype"], "MissingAuthenticationTokenException");
     assert_eq!(client.http.get(client.url("/bucket/key")).send().await.unwrap().status(), 403);
 }
+
+#[tokio::test]
+async fn opus_4_5_takes_an_effort_only_with_its_beta_flag() {
+    let (client, opus) = (Client::start().await, "us.anthropic.claude-opus-4-5-20251101-v1:0");
+    let body = with(plain("題"), json!({ "output_config": { "effort": "low" } }));
+    assert_error(client.call(opus, "invoke", &body).await, 400, "effort");
+    client
+        .reply(opus, "invoke", &with(body, json!({ "anthropic_beta": ["effort-2025-11-24"] })))
+        .await;
+}
+
+#[tokio::test]
+async fn converse_holds_every_model_to_a_temperature_of_one() {
+    let client = Client::start().await;
+    let at = |temperature| {
+        with(converse("題"), json!({ "inferenceConfig": { "temperature": temperature } }))
+    };
+    client.reply(GPT_OSS, "converse", &at(1.0)).await;
+    assert_error(client.call(GPT_OSS, "converse", &at(1.5)).await, 400, "less than or equal to 1");
+}
