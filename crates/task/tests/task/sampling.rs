@@ -17,3 +17,14 @@ fn a_sample_without_defects_meets_its_target() {
         assert!(defect_bound(0, sample_size(target)) <= target, "{target}");
     }
 }
+
+#[test]
+fn bounds_hold_at_the_extremes_and_grow_with_each_defect() {
+    for read in [1, 2, 7, 300, 3_000, 60_000] {
+        let root = |chance: f64| chance.powf(1.0 / read as f64);
+        assert!((defect_bound(0, read) - (1.0 - root(0.05))).abs() < 1e-9, "{read}");
+        assert!((defect_bound(read - 1, read) - root(0.95)).abs() < 1e-9, "{read}");
+        let bounds = (0..=read).map(|defects| defect_bound(defects, read));
+        assert!(bounds.is_sorted_by(|fewer, more| fewer < more), "{read}");
+    }
+}

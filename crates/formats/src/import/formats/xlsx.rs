@@ -57,7 +57,7 @@ fn measure(file: &File, unpacking: &Unpacking) -> io::Result<()> {
     let mut archive = ZipArchive::new(BufReader::new(file))?;
     for index in 0..archive.len() {
         let part = archive.by_index(index)?;
-        let limit = if part.name().contains("worksheets/") { u64::MAX } else { MAX_SHARED_BYTES };
+        let limit = if part.name()?.contains("worksheets/") { u64::MAX } else { MAX_SHARED_BYTES };
         if io::copy(&mut unpacking.unpacked(part).take(limit), &mut io::sink())? == limit {
             return Err(io::Error::other("its text is over the limit of 1 GB; save it as CSV"));
         }
