@@ -15,6 +15,7 @@ fn published_files_give_their_count_and_first_title() {
         assert_eq!(imported.messages, [""; 0]);
         assert_eq!((imported.articles.len() + left_out.count()).to_string(), count, "{file}");
         assert_eq!(imported.articles[0].title, title);
+        assert!(!imported.articles.iter().any(|it| it.body.contains("# [Link to")), "{file}");
     }
 }
 
@@ -29,6 +30,31 @@ fn json_gives_the_same_article_in_any_wrapping() {
     ] {
         assert_eq!(json!(only(import("a.json", &text))), record);
     }
+}
+
+#[test]
+fn json_lines_read_the_same_with_any_line_end() {
+    // The first line ends where the reader's buffer does.
+    let long = json!({ "id": "1", "body": "x".repeat((1 << 18) - 21) });
+    let clean = format!("{long}\n{{\"id\":\"2\",\"body\":\"a\\rb\"}}\n\n{{broken\n");
+    for name in ["a.jsonl", "a.json"] {
+        let expected = import(name, &clean);
+        assert_eq!(expected.articles[1].body, "a\rb");
+        assert!(expected.messages[0].contains("line 4"), "{:?}", expected.messages);
+        let mixed = clean.replacen('\n', "\r", 1);
+        for saved in [clean.replace('\n', "\r"), clean.replace('\n', "\r\n"), mixed] {
+            let Imported { articles, messages, .. } = import(name, saved);
+            assert!(articles == expected.articles);
+            assert_eq!(messages, expected.messages);
+        }
+    }
+}
+
+#[test]
+fn a_small_text_file_reads_the_same_with_any_line_end() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "a\rb\r\nc\n").unwrap();
+    assert_eq!(katachi_formats::read_text(file.path()).unwrap(), "a\nb\nc\n");
 }
 
 #[test]
@@ -60,6 +86,23 @@ fn a_page_keeps_its_article_and_its_code() {
     let article = only(import("a.html", page));
     assert_eq!(article.title, "Boxes");
     assert_eq!(article.body, "Text\n\n```rust\nlet a: Box<T>;\n  *a\n```");
+}
+
+#[test]
+fn a_heading_loses_its_link_to_itself_and_none_of_its_words() {
+    for (heading, markdown) in [
+        ("<span><a href='#使い方'><span>Link to<br>\nhere</span></a></span>使い方", "使い方"),
+        ("Usage <a href='https://example.com/a#usage'>¶</a>", "Usage"),
+        ("<a href='#使い方'>#</a> <code>use</code>", "`use`"),
+        ("<a href='#%E4%BD%BF%E3%81%84%E6%96%B9'>使い方</a> (2)", "使い方 (2)"),
+        ("<a href='#使い方'>Permalink</a>", "Permalink"),
+        ("Unlike <a href='#other'>this</a>", "Unlike [this](#other)"),
+    ] {
+        let page = format!("<h1>Title<a href='#t'>¶</a></h1><h2 id='使い方'>{heading}</h2><p>Text");
+        let article = only(import("a.html", page));
+        assert_eq!(article.title, "Title");
+        assert_eq!(article.body, format!("## {markdown}\n\nText"));
+    }
 }
 
 #[test]

@@ -2,18 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use katachi_api::{IamPolicy, PolicyPurpose};
+use katachi_api::{IamPolicy, PolicyPurpose, system_profile};
 use serde_json::{Value, json};
 
 use super::{Arn, ModelInUse};
 use crate::Settings;
-use crate::profiles::without_geography;
 
 /// What the policies name. Whatever is not known yet stands as a placeholder in capitals.
 pub(super) struct Setup {
     pub region: String,
     /// For each profile that could be looked up, its ARN and those of its models.
     pub routes: BTreeMap<String, Vec<String>>,
+    /// The key that the bucket encrypts with, where that is one in KMS.
+    pub kms_key: Option<String>,
     partition: String,
     account: String,
     bucket: String,
@@ -30,6 +31,7 @@ impl Setup {
         let mut setup = Self {
             region: "REGION".into(),
             routes: BTreeMap::new(),
+            kms_key: None,
             partition: "aws".into(),
             account: "ACCOUNT".into(),
             bucket: uri.map_or("BUCKET", |uri| uri.bucket()).into(),
@@ -61,8 +63,8 @@ impl Setup {
             document: json!({ "Version": "2012-10-17", "Statement": statements }),
         };
         vec![
-            policy(PolicyPurpose::Caller, self.caller()),
-            policy(PolicyPurpose::BatchRole, self.batch_role()),
+            policy(PolicyPurpose::Caller, self.with_key(self.caller())),
+            policy(PolicyPurpose::BatchRole, self.with_key(self.batch_role())),
             policy(PolicyPurpose::BatchRoleTrust, self.trust()),
         ]
     }
@@ -129,6 +131,18 @@ impl Setup {
         ]
     }
 
+    /// Without the key, a job fails minutes later with a complaint about S3.
+    fn with_key(&self, mut statements: Vec<Value>) -> Vec<Value> {
+        let through_s3 = format!("s3.{}.amazonaws.com", self.region);
+        statements.extend(self.kms_key.clone().map(|key| {
+            only_if(
+                allow("Key", &["kms:Decrypt", "kms:GenerateDataKey"], [key]),
+                json!({ "StringEquals": { "kms:ViaService": through_s3 } }),
+            )
+        }));
+        statements
+    }
+
     fn trust(&self) -> Vec<Value> {
         vec![json!({
             "Effect": "Allow",
@@ -155,10 +169,10 @@ impl Setup {
         if let Some(arns) = self.routes.get(model) {
             return arns.clone();
         }
-        let id = model.split_once(":inference-profile/").map_or(model, |(_, id)| id);
-        match without_geography(id) {
-            Some(base) => {
-                vec![self.bedrock_arn(&format!("inference-profile/{id}")), foundation("*", base)]
+        match system_profile(model) {
+            Some((prefix, base)) => {
+                let profile = self.bedrock_arn(&format!("inference-profile/{prefix}.{base}"));
+                vec![profile, foundation("*", base)]
             }
             None if model.contains("inference-profile/") => {
                 vec![model.into(), foundation("*", "MODEL")]
