@@ -52,6 +52,7 @@ test("an admin invites, promotes, disables and resets a person, and the log tell
   const invitation = await page.getByLabel("Link for desk").inputValue();
   const row = page.getByRole("row", { name: /^desk/ });
   await expect(row).toContainText("Invited");
+  await expect(page.getByLabel("Name", { exact: true })).toHaveValue("");
 
   const desk = await browser.newPage();
   await desk.goto(invitation);
@@ -95,6 +96,7 @@ test("a token is shown once, and works until it is revoked", async ({ page, requ
   await page.getByLabel("Label").fill("Nightly export");
   await button(page, "Create token").click();
   const token = await page.getByLabel("Your new token").inputValue();
+  await expect(page.getByLabel("Label")).toHaveValue("");
   await button(page, "Copy").click();
   await expect(page.getByText("Copied")).toBeVisible();
   const status = async (): Promise<number> =>

@@ -54,6 +54,7 @@ test("an editor is offered nothing that needs an admin", async ({ page, signIn, 
   await link(page, "Settings").click();
   await expect(page.getByRole("table", { name: "Models and prices" })).toBeVisible();
   await expect(link(page, "Add a model")).toHaveCount(0);
+  await expect(link(page, "Password")).toHaveCount(0);
 
   tolerate(/status of 403/);
   expect(await open(page, "/settings")).toBe(403);
@@ -99,4 +100,17 @@ test("a page whose code has gone, as after an upgrade, offers to reload", async 
   await page.unrouteAll();
   await button(page, "Reload").click();
   await expect(section(page, "AWS connection")).toBeVisible();
+});
+
+test("a server that is out of reach is reported once, and never as an empty queue", async ({ page, signIn, tolerate }) => {
+  tolerate(/net::ERR_FAILED/);
+  await signIn("editor");
+  await open(page, "/");
+  await page.route("**/console/**", (route) => route.abort());
+  await link(page, "Review").click();
+  await expect(page.getByRole("alert")).toHaveText(/^Cannot reach Katachi\.Check your connection/);
+  await expect(page.getByText("Nothing left to read")).toHaveCount(0);
+  await page.unrouteAll();
+  await button(page, "Try again").click();
+  await expect(page.getByText("Nothing left to read")).toBeVisible();
 });

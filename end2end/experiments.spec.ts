@@ -22,6 +22,11 @@ test("from an edited prompt, through an experiment and blind votes, to a launch"
   await section(page, "Changed most").locator("summary").first().click();
   await expect(section(page, "Changed most").locator("ins").first()).toBeVisible();
 
+  await link(section(page, "Runs"), "#3 summary").click();
+  await expect(page.getByText("This run is one arm of experiment #1")).toBeVisible();
+  await expect(section(page, "Sign-off")).toHaveCount(0);
+  await link(page, "See the experiment").click();
+
   await link(page, "Vote on pairs").click();
   for (let left = 20; left > 0; left--) {
     await expect(page.getByText(new RegExp(`^${left} pairs? left`))).toBeVisible();

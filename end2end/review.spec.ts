@@ -2,7 +2,7 @@ import { AxeBuilder } from "@axe-core/playwright";
 import type { APIRequestContext, Locator, Page } from "@playwright/test";
 
 import { expect, hydrated, open, test } from "./support/fixtures";
-import { articles, button, confirm, jsonLines, section } from "./support/steps";
+import { articles, button, confirm, jsonLines, link, section } from "./support/steps";
 
 test.use({ sandbox: { arguments: [] } });
 
@@ -179,6 +179,30 @@ test("changed checks flag stored outputs in place, and axe finds no serious viol
   }
   await confirm(page, "Dismiss");
   await expect(section(page, "Sign-off")).toContainText("Glossary (dismissed)");
+});
+
+test.describe(() => {
+  test.use({ sandbox: { arguments: ["--fault", "refused"] } });
+
+  test("a failed regeneration is told until its article is seen to", async ({ page, context }) => {
+    const old = { summary_ja: "古い要約です。", summary_en: "An old summary." };
+    await context.request.post("/api/v1/articles/import", { data: jsonLines(articles(1)) });
+    await context.request.post("/api/v1/articles/import?outputs=summary", { data: jsonLines([{ id: "notes/1", ...old }]) });
+    await open(page, "/review?output=1");
+    await button(page, "Regenerate").click();
+    await page.getByLabel("Note to the model").fill("Shorter, please");
+    await movesOn(page, "Enter");
+    await context.request.get("/api/v1/runs/1/events");
+
+    const notice = page.getByRole("status").filter({ hasText: "1 regeneration failed" });
+    await link(page, "Overview").click();
+    await expect(section(page, "Waiting for you")).toContainText(/1 regeneration failed.*Refused or filtered/);
+    await link(notice, "運用ノート 1").click();
+    await expect(card(page)).toContainText(old.summary_ja);
+    await expect(notice).toBeVisible();
+    await movesOn(page, "a");
+    await expect(notice).toBeHidden();
+  });
 });
 
 /** Imports articles, and runs a task over them. */

@@ -56,7 +56,7 @@ impl FromServerFnError for CallError {
         if cfg!(feature = "ssr") {
             Error::invalid("request", error).into()
         } else {
-            Self::offline(error)
+            Self::offline(t!(errors.offline))
         }
     }
 }

@@ -9,8 +9,8 @@ use crate::ui::{self, Checkbox, Confirm, Select};
 /// Exports the published outputs, or every item of `run`.
 pub fn button(task: &str, run: Option<RunId>) -> AnyView {
     let (question, consequence) = match run {
-        Some(run) => (t!(inout.export_run, run = run), t!(inout.export_run_text)),
-        None => (t!(inout.export_task, task = task), t!(inout.export_task_text)),
+        Some(run) => (t!(export.run, run = run), t!(export.run_text)),
+        None => (t!(export.task, task = task), t!(export.task_text)),
     };
     let path = format!("/api/v1/tasks/{}/export", encode(task));
     let download = move |fields: Query| {
@@ -21,8 +21,8 @@ pub fn button(task: &str, run: Option<RunId>) -> AnyView {
     };
     view! {
         <Confirm label=t!(runs.export) question consequence on_confirm=Callback::new(download)>
-            <Select label=t!(inout.format) name="format" options=ui::options(ExportFormat::ALL, format) />
-            <Checkbox label=t!(inout.with_articles) name="articles" />
+            <Select label=t!(import.format) name="format" options=ui::options(ExportFormat::ALL, format) />
+            <Checkbox label=t!(export.with_articles) name="articles" />
         </Confirm>
     }
     .into_any()

@@ -28,7 +28,7 @@ mod runs;
 mod settings;
 mod shell;
 mod studio;
-mod trends;
+
 mod visit;
 
 use leptos::prelude::*;

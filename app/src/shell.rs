@@ -70,7 +70,7 @@ fn rail(viewer: Actor) -> AnyView {
 
 fn link(href: &'static str, label: &'static str, icon: &'static str) -> AnyView {
     let path = use_location().pathname;
-    let here = move || path.read().split('/').nth(1) == href.split('/').nth(1);
+    let here = move || area(&path.read()) == area(href);
     view! {
         <a href=href aria-current=move || here().then_some("page")>
             <svg viewBox="0 0 20 20" aria-hidden="true"><path d=icon /></svg>
@@ -78,6 +78,13 @@ fn link(href: &'static str, label: &'static str, icon: &'static str) -> AnyView 
         </a>
     }
     .into_any()
+}
+
+fn area(path: &str) -> &str {
+    match path.split('/').nth(1).unwrap_or_default() {
+        "import" => "articles",
+        area => area,
+    }
 }
 
 fn brand() -> AnyView {

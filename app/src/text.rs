@@ -59,6 +59,11 @@ pub fn localized(message: &Message) -> String {
     message.get(language()).to_owned()
 }
 
+/// The Japanese of a message that may have only its English, if the reader wants it.
+pub fn in_japanese(japanese: &Option<String>) -> Option<String> {
+    japanese.clone().filter(|_| locale() == Locale::ja)
+}
+
 /// Replaces `{name}` with its value, and `{name|one|many}` with the form that suits the value.
 pub fn fill(template: &str, values: &[(&str, &dyn std::fmt::Display)]) -> String {
     let mut pieces = template.split('{');

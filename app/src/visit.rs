@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use katachi_api::{Actor, Permission};
+use katachi_api::{Actor, Permission, Role};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,13 @@ pub struct Visit {
     pub locale: Locale,
     /// The address of each asset, by its plain name, such as `katachi.css`.
     pub assets: BTreeMap<String, String>,
+}
+
+impl Visit {
+    /// The demo's own accounts are named after their roles, and are entered without one.
+    pub fn has_password(&self) -> bool {
+        !(self.demo && self.viewer.as_ref().is_some_and(|it| it.name.parse::<Role>().is_ok()))
+    }
 }
 
 /// Carries the visit over to the browser.

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::CallError;
 use crate::query::{Query, use_query};
 use crate::settings::SettingsHeader;
-use crate::ui::{self, Column, Empty, Field, QueryForm, Section, Select};
+use crate::ui::{self, Column, Empty, Field, QueryForm, Section};
 
 #[server(endpoint = "console/audit", input = Json)]
 async fn list_audit_log(
@@ -62,13 +62,13 @@ fn filter(query: &Query) -> AuditFilter {
 }
 
 fn filters(query: Query) -> AnyView {
-    let mut options = ui::options(AuditAction::ALL, action);
-    options.insert(0, (String::new(), t!(accounts.any_action).into()));
+    let actions =
+        ui::filter(t!(accounts.action), "action", &query, ui::options(AuditAction::ALL, action));
     view! {
         <QueryForm class="filters">
             <Field label=t!(accounts.search) name="q" kind="search" value=query.text("q") />
             <Field label=t!(accounts.who) name="actor" value=query.text("actor") />
-            <Select label=t!(accounts.action) name="action" value=query.text("action") options />
+            {actions}
             <Field label=t!(accounts.from) name="from" kind="date" value=query.text("from") />
             <Field label=t!(accounts.to) name="to" kind="date" value=query.text("to") />
         </QueryForm>
@@ -77,15 +77,7 @@ fn filters(query: Query) -> AnyView {
 }
 
 fn row(entry: AuditEntry) -> Vec<AnyView> {
-    let run = entry.subject.strip_prefix("run ").filter(|_| {
-        use AuditAction::*;
-        matches!(entry.action, Launch | Steer | Dismiss | Publish | Unpublish)
-    });
-    let subject = match run {
-        Some(run) => ui::link(format!("/runs/{run}"), t!(accounts.run, run = run)),
-        None => ui::span("", entry.subject.clone()),
-    };
-    let mut details = vec![subject];
+    let mut details = vec![subject(&entry)];
     describe("", &entry.detail, &mut details);
     parts![
         ui::time(entry.at),
@@ -93,6 +85,23 @@ fn row(entry: AuditEntry) -> Vec<AnyView> {
         action(entry.action),
         ui::group("audit-subject", details)
     ]
+}
+
+/// The action is asked too, since a person or a file can have any name.
+fn subject(AuditEntry { action, subject, .. }: &AuditEntry) -> AnyView {
+    use AuditAction::*;
+    match (action, subject.split_once(' ')) {
+        (Launch | Steer | Dismiss | Publish | Unpublish, Some(("run", n))) => {
+            ui::link(format!("/runs/{n}"), t!(runs.numbered, run = n))
+        }
+        (Launch | Steer, Some(("experiment", n))) => {
+            ui::link(format!("/experiments/{n}"), format!("{} {n}", t!(experiments.experiment)))
+        }
+        (Review | UndoReview, Some(("output", n))) => {
+            ui::link(format!("/review?output={n}"), format!("{} {n}", t!(review.output)))
+        }
+        _ => ui::span("", subject),
+    }
 }
 
 /// Each value that says something, after the name that the API gives it.

@@ -9,7 +9,7 @@ use super::powers;
 use crate::CallError;
 use crate::query::{Query, use_query};
 use crate::settings::SettingsHeader;
-use crate::ui::{self, Field, Look, Notice, Section, Tone, words};
+use crate::ui::{self, Empty, Field, Look, Notice, Section, Tone, words};
 use crate::visit::visit;
 
 #[component]
@@ -90,6 +90,9 @@ pub fn WelcomePage() -> AnyView {
 
 #[component]
 pub fn PasswordPage() -> AnyView {
+    if !visit().has_password() {
+        return view! { <SettingsHeader /> <Empty title=t!(accounts.no_password) /> }.into_any();
+    }
     let query = use_query().get_untracked();
     let changed = query
         .has("changed")

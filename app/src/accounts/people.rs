@@ -7,7 +7,8 @@ use crate::CallError;
 use crate::query::Query;
 use crate::settings::SettingsHeader;
 use crate::ui::{
-    self, Button, Column, Command, Confirm, Field, Form, Load, Look, Section, Select, Tone, words,
+    self, Button, Column, Command, Confirm, Field, Form, FormHandle, Load, Look, Section, Select,
+    Tone, words,
 };
 use crate::visit::visit;
 
@@ -40,6 +41,7 @@ struct People {
     users: Load<Vec<User>>,
     command: Command,
     link: RwSignal<Option<Secret>>,
+    form: FormHandle,
 }
 
 #[component]
@@ -48,6 +50,7 @@ pub fn PeoplePage() -> AnyView {
         users: Resource::new(|| (), |()| list_users()),
         command: Command::default(),
         link: RwSignal::new(None),
+        form: FormHandle::default(),
     };
     let list = ui::loaded(people.users, move |users| {
         let columns = [
@@ -55,7 +58,7 @@ pub fn PeoplePage() -> AnyView {
             Column::Text(t!(accounts.role)),
             Column::Text(t!(accounts.state)),
             Column::Text(t!(accounts.last_signed_in)),
-            Column::Number(t!(accounts.actions)),
+            Column::Number(t!(common.actions)),
         ];
         let rows: Vec<_> = users.into_iter().map(|user| people.row(user)).collect();
         let roles = Role::ALL.iter().map(|&role| (words::role(role), powers(role).into_any()));
@@ -77,12 +80,14 @@ impl People {
         let invite = Callback::new(move |fields: Query| {
             self.command.run(async move {
                 let role = fields.require("role", t!(accounts.role))?;
-                self.show(add_user(AddUser { name: fields.text("name"), role }).await?);
+                let invitation = add_user(AddUser { name: fields.text("name"), role }).await?;
+                self.form.clear();
+                self.show(invitation);
                 Ok(())
             });
         });
         view! {
-            <Form class="filters create" on_submit=invite>
+            <Form class="filters create" on_submit=invite handle=self.form>
                 <Field label=t!(accounts.name) name="name" required=true />
                 {role_field(Role::Editor)}
                 <Button label=t!(accounts.invite) look=Look::Primary disabled=self.command.busy />

@@ -7,7 +7,8 @@ use crate::CallError;
 use crate::query::Query;
 use crate::settings::SettingsHeader;
 use crate::ui::{
-    self, Button, Column, Command, Confirm, Empty, Field, Form, Load, Look, Section, Select,
+    self, Button, Column, Command, Confirm, Empty, Field, Form, FormHandle, Load, Look, Section,
+    Select,
 };
 
 #[server(endpoint = "console/tokens", input = Json)]
@@ -33,6 +34,7 @@ struct Tokens {
     tokens: Load<Vec<Token>>,
     command: Command,
     created: RwSignal<Option<Secret>>,
+    form: FormHandle,
 }
 
 #[component]
@@ -41,6 +43,7 @@ pub fn TokensPage() -> AnyView {
         tokens: Resource::new(|| (), |()| list_tokens()),
         command: Command::default(),
         created: RwSignal::new(None),
+        form: FormHandle::default(),
     };
     let list = ui::loaded(page.tokens, move |tokens| {
         let columns = [
@@ -49,7 +52,7 @@ pub fn TokensPage() -> AnyView {
             Column::Text(t!(accounts.created)),
             Column::Text(t!(accounts.last_used)),
             Column::Text(t!(accounts.expires)),
-            Column::Number(t!(accounts.actions)),
+            Column::Number(t!(common.actions)),
         ];
         let rows: Vec<_> = tokens.into_iter().map(|token| page.row(token)).collect();
         let list = match rows.is_empty() {
@@ -78,6 +81,7 @@ impl Tokens {
             };
             self.command.run(async move {
                 let text = create_token(token).await?.token;
+                self.form.clear();
                 let title = t!(accounts.new_token).into();
                 self.reload(Some(Secret { title, advice: t!(accounts.new_token_text), text }));
                 Ok(())
@@ -87,7 +91,7 @@ impl Tokens {
             [30, 90, 365].map(|days| (days.to_string(), t!(accounts.in_days, days = days)));
         let options = [&lifetimes[..], &[(String::new(), t!(accounts.never).into())]].concat();
         view! {
-            <Form class="filters create" on_submit=create>
+            <Form class="filters create" on_submit=create handle=self.form>
                 <Field label=t!(accounts.label) name="label" placeholder=t!(accounts.label_example) required=true />
                 <Select label=t!(accounts.expires) name="days" value="90" options />
                 <Button label=t!(accounts.create_token) look=Look::Primary disabled=self.command.busy />

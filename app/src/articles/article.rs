@@ -131,7 +131,8 @@ fn marks(output: &OutputView) -> AnyView {
         OutputKind::Edited => Some(ui::span("chip", t!(articles.edited_output))),
     });
     marks.extend(
-        (output.status != OutputStatus::Unread).then(|| review::status_badge(output.status)),
+        (output.status != OutputStatus::Unread)
+            .then(|| review::wording::status_badge(output.status)),
     );
     marks.extend(output.stale.then(|| ui::badge(Tone::Warning, t!(overview.stale))));
     let flags = output.flags.len();

@@ -1,4 +1,4 @@
-use katachi_api::{ArticleFilter, ArticleRow, Page, Paging, Permission};
+use katachi_api::{ArticleFilter, ArticleRow, Error, Page, Paging, Permission};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
@@ -21,9 +21,15 @@ pub fn ArticlesPage() -> AnyView {
     let query = use_query();
     let articles = Resource::new(
         move || query.get(),
-        |query| {
+        |query| async move {
             let (q, lang, tag) = (query.parsed("q"), query.parsed("lang"), query.parsed("tag"));
-            list_articles(ArticleFilter { q, lang, tag }, query.paging())
+            let found = list_articles(ArticleFilter { q, lang, tag }, query.paging()).await;
+            found.map_err(|failure| match failure.error {
+                Error::TooLarge { .. } => {
+                    Error::invalid(t!(articles.search), t!(articles.long_search)).into()
+                }
+                _ => failure,
+            })
         },
     );
     view! {

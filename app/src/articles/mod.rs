@@ -1,11 +1,13 @@
 //! The archive: searching it, and reading one article beside its outputs.
 
 mod article;
+mod empty;
 mod list;
 mod output;
 mod withdrawal;
 
 pub use self::article::ArticlePage;
+pub use self::empty::{empty_archive, unless_empty};
 pub use self::list::{ArticlesPage, list_articles};
 pub use self::output::{flag, output};
 use crate::query::encode;

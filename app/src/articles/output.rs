@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use crate::text::language;
 use crate::ui::{self, Notice, Tone};
 
-/// Fields named `x_ja` and `x_en` share a row. The flags come first, and mark their fields.
+/// The flags come first, and mark their fields.
 pub fn output(value: &Value, flags: &[Flag]) -> AnyView {
     let mut parts: Vec<_> = flags.iter().map(flag).collect();
     parts.push(any(value, &At { path: String::new(), flags }));
@@ -71,23 +71,9 @@ fn any(value: &Value, at: &At) -> AnyView {
 }
 
 fn object(fields: &Map<String, Value>, at: &At) -> AnyView {
-    let rows = fields.iter().filter_map(|(key, value)| {
-        let stem = key.strip_suffix("_ja").or(key.strip_suffix("_en"));
-        let side = |language| fields.get_key_value(&format!("{}_{language}", stem?));
-        let (name, class, cells) = match (stem, side("ja"), side("en")) {
-            (_, Some(_), Some((english, _))) if english == key => return None,
-            (Some(stem), Some(ja), Some(en)) => {
-                (stem, "pair", vec![cell(Some("ja"), ja, at), cell(Some("en"), en, at)])
-            }
-            _ => (key.as_str(), "single", vec![cell(None, (key, value), at)]),
-        };
-        Some(view! { <div class=class><dt>{name.replace('_', " ")}</dt> {cells}</div> })
-    });
-    view! { <dl>{rows.collect_view()}</dl> }.into_any()
-}
-
-fn cell(language: Option<&'static str>, (key, value): (&String, &Value), at: &At) -> AnyView {
-    view! { <dd lang=language>{any(value, &at.child(key))}</dd> }.into_any()
+    let (names, values): (Vec<_>, Vec<_>) =
+        fields.iter().map(|(name, value)| (&**name, value)).unzip();
+    ui::paired(&names, &|index| any(values[index], &at.child(names[index])))
 }
 
 fn list(items: &[Value], at: &At) -> AnyView {

@@ -33,9 +33,9 @@ impl Withdrawal {
         let button = || {
             view! {
                 <Confirm
-                    label=t!(inout.withdraw)
-                    question=t!(inout.withdraw_question)
-                    consequence=t!(inout.withdraw_consequence)
+                    label=t!(articles.withdraw)
+                    question=t!(articles.withdraw_question)
+                    consequence=t!(articles.withdraw_consequence)
                     look=Look::Danger
                     disabled=self.command.busy
                     on_confirm=Callback::new(move |_| self.set(&id, true))
@@ -49,10 +49,10 @@ impl Withdrawal {
         let id = shown.article.id.clone();
         let back = may(Permission::Import).then(|| {
             let back = move || self.set(&id, false);
-            view! { <Button label=t!(inout.bring_back) disabled=self.command.busy on_click=back /> }
+            view! { <Button label=t!(articles.bring_back) disabled=self.command.busy on_click=back /> }
         });
         let notice = shown.withdrawn.then(|| {
-            view! { <Notice tone=Tone::Warning title=t!(inout.withdrawn)>{t!(inout.withdrawn_text)} {back}</Notice> }
+            view! { <Notice tone=Tone::Warning title=t!(articles.withdrawn)>{t!(articles.withdrawn_text)} {back}</Notice> }
         });
         parts![self.command.refusal(), notice].into_any()
     }

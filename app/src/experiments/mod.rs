@@ -46,14 +46,19 @@ pub fn verdict_line(task: &str, version: u32, latest: Option<ExperimentRow>) -> 
         ],
         None => parts![
             ui::span("muted", t!(experiments.no_verdict, version = version)),
-            ui::link(new_href(&Query::default().with("task", task)), t!(experiments.new)),
+            ui::link(href_for_task(task), t!(experiments.new)),
         ],
     };
     ui::group("cluster latest-verdict", parts)
 }
 
-fn href(experiment: ExperimentId) -> String {
+pub fn href(experiment: ExperimentId) -> String {
     format!("/experiments/{experiment}")
+}
+
+/// Sets up the task's latest version against the one before it.
+pub fn href_for_task(task: &str) -> String {
+    new_href(&Query::default().with("task", task))
 }
 
 fn new_href(query: &Query) -> String {

@@ -9,13 +9,13 @@ use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 
 use super::{arm, href, new_href};
-use crate::CallError;
 use crate::query::{Query, use_go, use_query};
 use crate::ui::{
     self, Button, Column, Command, Field, Fieldset, Form, Look, PageHeader, QueryForm, Section,
     Select, count, words,
 };
 use crate::visit::may;
+use crate::{CallError, articles};
 
 /// What the form offers.
 #[derive(Clone, Serialize, Deserialize)]
@@ -71,12 +71,13 @@ pub fn NewExperimentPage() -> AnyView {
     let show_plan = move |(plan, compare): (ExperimentPlan, Compare)| {
         planned(plan, command, Callback::new(move |fields| launch(compare.clone(), fields)))
     };
+    let content = articles::unless_empty(move || {
+        let form = ui::loaded(choices, move |choices| form(&choices, &query.get()));
+        ui::with_sidebar(form, ui::loaded(plan, show_plan))
+    });
     view! {
         <PageHeader title=t!(experiments.new) parent=("/experiments", t!(experiments.title)) lead=t!(experiments.method).into_any() />
-        <div class="with-sidebar">
-            <div>{ui::loaded(choices, move |choices| form(&choices, &query.get()))}</div>
-            <div>{ui::loaded(plan, show_plan)}</div>
-        </div>
+        {content}
     }
     .into_any()
 }

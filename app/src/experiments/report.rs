@@ -168,5 +168,5 @@ fn changed(article: ChangedArticle) -> AnyView {
         noise = percent(article.noise)
     );
     let open = ui::link(articles::href(&article.id), t!(experiments.open_article));
-    ui::fold(summary, ui::group("stack", vec![crate::review::diff::view(article.diff), open]))
+    ui::fold(summary, ui::group("stack", vec![crate::review::diff::view(&article.diff), open]))
 }

@@ -26,7 +26,7 @@ async fn read_targets() -> Result<Vec<VersionRow>, CallError> {
 pub fn ImportPage() -> AnyView {
     let tasks = Resource::new(|| (), |()| read_targets());
     view! {
-        <PageHeader title=t!(inout.import) parent=("/articles", t!(common.articles)) />
+        <PageHeader title=t!(import.title) parent=("/articles", t!(common.articles)) />
         {ui::loaded(tasks, |tasks| Import::default().form(tasks))}
     }
     .into_any()
@@ -63,7 +63,7 @@ impl Import {
     fn form(self, tasks: Vec<VersionRow>) -> AnyView {
         let hydrated = hydrated();
         let outputs =
-            tasks.into_iter().map(|row| (row.task.clone(), t!(inout.outputs_of, task = row.task)));
+            tasks.into_iter().map(|row| (row.task.clone(), t!(import.outputs_of, task = row.task)));
         let targets =
             [(String::new(), t!(common.articles).into())].into_iter().chain(outputs).collect();
         let form = NodeRef::<html::Form>::new();
@@ -82,11 +82,11 @@ impl Import {
             <form node_ref=form on:change=change on:submit=|event| event.prevent_default()>
                 <fieldset class="plain stack" disabled=move || !hydrated.get() || self.command.busy.get()>
                     <div class="import-file">
-                        <Select label=t!(inout.holds) name="outputs" options=targets />
+                        <Select label=t!(import.holds) name="outputs" options=targets />
                         <div class="field">
-                            <label><span>{t!(inout.file)}</span> <input type="file" node_ref=self.picker /></label>
+                            <label><span>{t!(import.file)}</span> <input type="file" node_ref=self.picker /></label>
                         </div>
-                        {ui::hint(t!(inout.formats))}
+                        {ui::hint(t!(import.formats))}
                     </div>
                     {self.command.refusal()}
                     {move || self.stage()}
@@ -103,9 +103,9 @@ impl Import {
                 // The start of a long file may end anywhere, and then seems broken.
                 let hopeless = preview.file.problem.is_some() && part == Part::Whole;
                 let send = move || self.command.run(self.send());
-                let button = view! { <Button label=t!(inout.import) look=Look::Primary disabled=hopeless on_click=send /> };
+                let button = view! { <Button label=t!(import.title) look=Look::Primary disabled=hopeless on_click=send /> };
                 let actions =
-                    ui::group("cluster", parts![button, ui::hint(t!(inout.safe_to_repeat))]);
+                    ui::group("cluster", parts![button, ui::hint(t!(import.safe_to_repeat))]);
                 (actions, preview::view(*preview, part, &self.choices.get_untracked())).into_any()
             }
             Stage::Sending(sent) => report::progress(sent),

@@ -6,7 +6,7 @@ use katachi_api::{
 use leptos::prelude::*;
 
 use super::Part;
-use super::report::rejections;
+use super::report::{place, reason, rejections};
 use crate::articles;
 use crate::query::Query;
 use crate::ui::{self, Column, Field, Fieldset, Notice, Select, Tone};
@@ -18,29 +18,30 @@ pub fn view(preview: UploadPreview, part: Part, choices: &Query) -> AnyView {
     let UploadPreview { file, fields, outputs } = preview;
     let problem = file.problem.as_ref().map(|problem| {
         let (tone, title) = match part {
-            Part::Whole => (Tone::Bad, t!(inout.unreadable)),
-            Part::Start => (Tone::Warning, t!(inout.start_unreadable)),
+            Part::Whole => (Tone::Bad, t!(import.unreadable)),
+            Part::Start => (Tone::Warning, t!(import.start_unreadable)),
         };
-        let reason = ui::span("verbatim", problem.to_string());
-        view! { <Notice tone title>{reason}</Notice> }
+        let (place, reason) = (ui::hint(place(&problem.place)), reason(problem));
+        view! { <Notice tone title>{reason} {place}</Notice> }
     });
     let columns = (!file.columns.is_empty()).then(|| {
         let selects: Vec<_> =
             fields.iter().map(|field| column_select(field, &file, choices)).collect();
-        view! { <Fieldset legend=t!(inout.columns)>{selects}</Fieldset> }
+        view! { <Fieldset legend=t!(import.columns)>{selects}</Fieldset> }
     });
     let options = options(&file, choices);
     let records = match (file.articles.is_empty(), outputs.is_empty()) {
         (false, _) => Some(article_table(file.articles)),
         (_, false) => Some(output_table(outputs)),
-        _ => file.problem.is_none().then(|| ui::hint(t!(inout.no_records))),
+        _ => file.problem.is_none().then(|| ui::hint(t!(import.no_records))),
     };
     let rejected = (!file.rejections.is_empty()).then(|| {
         let table = rejections(file.rejections);
-        view! { <Notice tone=Tone::Warning title=t!(inout.would_reject)>{table}</Notice> }
+        view! { <Notice tone=Tone::Warning title=t!(import.would_reject)>{table}</Notice> }
     });
-    let (reading, shown) = (parts![columns, options], parts![problem, records, rejected]);
-    ui::group("import-preview", vec![ui::group("reading", reading), ui::group("stack", shown)])
+    let (reading, shown) = (parts![columns, options], parts![records, rejected]);
+    let preview = vec![ui::group("", reading), ui::group("stack", shown)];
+    parts![problem, ui::group("import-preview", preview)].into_any()
 }
 
 /// The column that an option of [`column_select`] names, or an empty name for none. An option's
@@ -53,7 +54,7 @@ fn column_select(field: &str, file: &ImportPreview, choices: &Query) -> AnyView 
     let name = format!("map.{field}");
     let found = file.mapping.get(field).filter(|_| !choices.has(&name));
     let columns = file.columns.iter().filter(|column| !column.is_empty());
-    let options = [automatic(found), ("=".into(), t!(inout.no_column).into())]
+    let options = [automatic(found), ("=".into(), t!(import.no_column).into())]
         .into_iter()
         .chain(columns.map(|column| (format!("={column}"), column.clone())))
         .map(|(value, label)| {
@@ -70,8 +71,8 @@ fn column_select(field: &str, file: &ImportPreview, choices: &Query) -> AnyView 
 }
 
 fn automatic(found: Option<impl std::fmt::Display>) -> (String, String) {
-    let label = found.map(|found| t!(inout.automatic_as, found = found));
-    (String::new(), label.unwrap_or_else(|| t!(inout.automatic).into()))
+    let label = found.map(|found| t!(import.automatic_as, found = found));
+    (String::new(), label.unwrap_or_else(|| t!(import.automatic).into()))
 }
 
 fn options(file: &ImportPreview, choices: &Query) -> AnyView {
@@ -86,18 +87,18 @@ fn options(file: &ImportPreview, choices: &Query) -> AnyView {
     };
     let zone = choices.text("time_zone");
     let fields = parts![
-        select(t!(inout.format), "format", file.format.map(format), ui::options(ImportFormat::ALL, format)),
-        among(t!(inout.sheet), "sheet", &file.sheets),
-        among(t!(inout.locale), "locale", &file.locales),
-        among(t!(inout.content_type), "content_type", &file.content_types),
-        select(t!(inout.encoding), "encoding", None, plain(&ENCODINGS.map(String::from))),
+        select(t!(import.format), "format", file.format.map(format), ui::options(ImportFormat::ALL, format)),
+        among(t!(import.sheet), "sheet", &file.sheets),
+        among(t!(import.locale), "locale", &file.locales),
+        among(t!(import.content_type), "content_type", &file.content_types),
+        select(t!(import.encoding), "encoding", None, plain(&ENCODINGS.map(String::from))),
         (!choices.has("outputs")).then(|| parts![
-            select(t!(inout.markup), "markup", None, ui::options(Markup::ALL, markup)),
-            select(t!(inout.date_order), "date_order", None, ui::options(DateOrder::ALL, date_order)),
-            view! { <Field label=t!(inout.time_zone) name="time_zone" value=zone placeholder="UTC" /> },
+            select(t!(import.markup), "markup", None, ui::options(Markup::ALL, markup)),
+            select(t!(import.date_order), "date_order", None, ui::options(DateOrder::ALL, date_order)),
+            view! { <Field label=t!(import.time_zone) name="time_zone" value=zone placeholder="UTC" /> },
         ]),
     ];
-    view! { <Fieldset legend=t!(inout.reading)>{fields}</Fieldset> }.into_any()
+    view! { <Fieldset legend=t!(import.reading)>{fields}</Fieldset> }.into_any()
 }
 
 fn article_table(articles: Vec<Article>) -> AnyView {
@@ -111,15 +112,15 @@ fn article_table(articles: Vec<Article>) -> AnyView {
         let record = (title, ui::group("meta", details), ui::span("excerpt", article.body));
         parts![record, article.published_at.map(ui::date)]
     };
-    let columns = [Column::Main(t!(inout.first_articles)), Column::Number(t!(articles.date))];
-    ui::table(t!(inout.preview), &columns, articles.into_iter().map(row).collect())
+    let columns = [Column::Main(t!(import.first_articles)), Column::Number(t!(articles.date))];
+    ui::table(t!(import.preview), &columns, articles.into_iter().map(row).collect())
 }
 
 fn output_table(outputs: Vec<OutputPreview>) -> AnyView {
     let row =
         |OutputPreview { id, output }| parts![ui::span("mono", id), articles::output(&output, &[])];
-    let columns = [Column::Text(t!(articles.article)), Column::Main(t!(inout.first_outputs))];
-    ui::table(t!(inout.preview), &columns, outputs.into_iter().map(row).collect())
+    let columns = [Column::Text(t!(articles.article)), Column::Main(t!(import.first_outputs))];
+    ui::table(t!(import.preview), &columns, outputs.into_iter().map(row).collect())
 }
 
 fn format(format: ImportFormat) -> &'static str {
@@ -145,7 +146,7 @@ fn markup(markup: Markup) -> &'static str {
 
 fn date_order(order: DateOrder) -> &'static str {
     match order {
-        DateOrder::DayFirst => t!(inout.day_first),
-        DateOrder::MonthFirst => t!(inout.month_first),
+        DateOrder::DayFirst => t!(import.day_first),
+        DateOrder::MonthFirst => t!(import.month_first),
     }
 }

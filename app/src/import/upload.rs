@@ -51,7 +51,7 @@ fn chosen(picker: NodeRef<Input>) -> Option<File> {
 fn read<T: DeserializeOwned>(answer: Result<Option<String>, JsValue>) -> Result<T, CallError> {
     let answer = answer.ok().flatten().unwrap_or_default();
     serde_json::from_str(&answer).map_err(|_| {
-        serde_json::from_str(&answer).unwrap_or_else(|_| CallError::offline(t!(inout.broke_off)))
+        serde_json::from_str(&answer).unwrap_or_else(|_| CallError::offline(t!(import.broke_off)))
     })
 }
 

@@ -10,7 +10,7 @@ use leptos::server_fn::codec::Json;
 use crate::query::{Query, use_go, use_query};
 use crate::ui::{self, Command, Empty, PageHeader};
 use crate::visit::may;
-use crate::{CallError, experiments, runs};
+use crate::{CallError, articles, experiments, runs};
 
 #[server(endpoint = "console/tasks", input = Json)]
 async fn list_tasks() -> Result<Vec<VersionRow>, CallError> {
@@ -36,6 +36,10 @@ async fn launch_run(launch: Launch) -> Result<RunId, CallError> {
 
 pub fn href(task: &str) -> String {
     format!("/runs/new{}", Query::default().with("task", task).href())
+}
+
+pub fn pilot_href(task: &str) -> String {
+    href(task) + "&pick=newest"
 }
 
 pub fn href_for_article(id: &str) -> String {
@@ -86,13 +90,14 @@ pub fn LaunchPage() -> AnyView {
         };
         view! { <div class="plan" aria-busy=outdated.then_some("true")>{content}</div> }.into_any()
     };
+    let content = articles::unless_empty(move || {
+        let form = ui::loaded(tasks, move |tasks| selection::form(tasks, query.get()));
+        ui::with_sidebar(form, ui::loaded(plan, show_plan))
+    });
     let lead = (!may(Permission::Launch)).then_some(t!(launch.admin_launches));
     view! {
         <PageHeader title=t!(runs.new) parent=("/runs", t!(common.runs)) lead=lead.into_any() />
-        <div class="with-sidebar">
-            <div>{ui::loaded(tasks, move |tasks| selection::form(tasks, query.get()))}</div>
-            <div>{ui::loaded(plan, show_plan)}</div>
-        </div>
+        {content}
     }
     .into_any()
 }

@@ -15,7 +15,7 @@ use super::desk::{Card, Mode};
 use super::editor::editor;
 use super::keys::Controls;
 use super::{browser, diff, draft, wording};
-use crate::ui::{self, Notice, Tone};
+use crate::ui::{self, Fetched, Notice, Tone};
 use crate::{CallError, articles, runs};
 
 const LONGEST_SOUGHT: usize = 60;
@@ -34,7 +34,6 @@ async fn read_output_diff(output: OutputId) -> Result<Vec<FieldDiff>, CallError>
 
 /// The form of each task's version, fetched before anyone asks to edit.
 pub type Shapes = StoredValue<HashMap<(String, Option<u32>), Arc<Shape>>>;
-type Fetched<T> = RwSignal<Option<Result<T, CallError>>>;
 
 pub fn card(controls: Controls, shapes: Shapes, card: Card) -> AnyView {
     let Controls { desk, diffing, sought } = controls;
@@ -67,7 +66,10 @@ pub fn card(controls: Controls, shapes: Shapes, card: Card) -> AnyView {
 
     let (shape, shown) = (fetch_shape(shapes, &card, editing), card.clone());
     let content = move || match (editing.get(), diffing.get()) {
-        (true, _) => fetched(shape, |shape| untrack(|| editor(desk, shown.output.clone(), shape))),
+        (true, _) => {
+            let output = shown.output.clone();
+            ui::show(shape, move |shape| untrack(|| editor(desk, output.clone(), shape.clone())))
+        }
         (false, true) if shown.published.is_some() => {
             parts![shown.output.flags.iter().map(articles::flag).collect_view(), changes(&shown)]
                 .into_any()
@@ -125,24 +127,13 @@ fn fetch_shape(shapes: Shapes, card: &ReviewCard, editing: Memo<bool>) -> Fetche
 }
 
 fn changes(card: &ReviewCard) -> AnyView {
-    let (output, fields) = (card.output.id, Fetched::default());
-    spawn_local(async move { _ = fields.try_set(Some(read_output_diff(output).await)) });
-    let show = |fields: Vec<FieldDiff>| match fields.is_empty() {
-        true => ui::hint(t!(review.no_difference)),
-        false => parts![ui::hint(t!(review.against_published)), diff::view(fields)].into_any(),
-    };
-    (move || fetched(fields, show)).into_any()
-}
-
-fn fetched<T: Clone + Send + Sync + 'static>(
-    value: Fetched<T>,
-    view: impl FnOnce(T) -> AnyView,
-) -> AnyView {
-    match value.get() {
-        None => ui::skeleton(),
-        Some(Ok(value)) => view(value),
-        Some(Err(failure)) => ui::refusal(&failure.error),
-    }
+    let output = card.output.id;
+    ui::show(ui::fetch(move || Box::pin(read_output_diff(output))), |fields| {
+        match fields.is_empty() {
+            true => ui::hint(t!(review.no_difference)),
+            false => parts![ui::hint(t!(review.against_published)), diff::view(fields)].into_any(),
+        }
+    })
 }
 
 fn provenance(ReviewCard { output, lane, .. }: &ReviewCard) -> AnyView {
@@ -157,7 +148,7 @@ fn provenance(ReviewCard { output, lane, .. }: &ReviewCard) -> AnyView {
     let version = output.version.map(|version| format!(" v{version}")).unwrap_or_default();
     parts.push(ui::span("", format!("{}{version}", output.task)));
     parts.extend(output.author.as_ref().map(|author| ui::span("", author)));
-    parts.extend(output.run.map(|run| ui::link(runs::href(run), t!(accounts.run, run = run))));
+    parts.extend(output.run.map(|run| ui::link(runs::href(run), t!(runs.numbered, run = run))));
     ui::group("meta", parts)
 }
 

@@ -1,4 +1,4 @@
-//! A task's checks, and the size of its samples.
+//! A task's checks, as a form.
 
 use katachi_api::{
     Check, Checks, ChecksSaved, Error, GlossaryTerm, HouseStyle, Permission, Politeness,
@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 
-use super::wording;
+use super::{sample_target, wording};
 use crate::CallError;
 use crate::query::{Query, use_query};
 use crate::text::language;
@@ -45,12 +45,6 @@ async fn save_checks(task: String, checks: Checks) -> Result<ChecksSaved, CallEr
     Ok(engine.save_checks(&actor, &task, &checks).await?)
 }
 
-#[server(endpoint = "console/set-sample-target", input = Json)]
-async fn set_sample_target(task: String, target: f64) -> Result<SampleTarget, CallError> {
-    let (engine, actor) = crate::call::caller().await?;
-    Ok(engine.set_sample_target(&actor, &task, target).await?)
-}
-
 #[component]
 pub fn ChecksPage() -> AnyView {
     let query = use_query();
@@ -63,7 +57,7 @@ pub fn ChecksPage() -> AnyView {
     });
     let content = ui::loaded(saved, move |TaskChecks { tasks, task, checks, sample }| {
         let switch = super::task_switch(&tasks, &task);
-        let sample = sample_form(task.clone(), &sample, for_sample);
+        let sample = sample_target::form(task.clone(), &sample, for_sample);
         ui::group(
             "page",
             vec![switch, checks_form(task, checks, for_checks, judged, saved), sample],
@@ -111,7 +105,7 @@ fn checks_form(
     let may_save = may(Permission::SaveVersions);
     view! {
         <Form on_submit=submit>
-            <fieldset class="page check-settings" disabled=!may_save>
+            <fieldset class="plain page check-settings" disabled=!may_save>
                 <Section title=t!(review.default_checks) note=t!(review.default_checks_note)>{switches}</Section>
                 <Section title=t!(review.references) note=t!(review.references_note)>{columns}</Section>
                 <Section title=t!(review.house_style) note=t!(review.house_style_note)>{style}</Section>
@@ -216,30 +210,4 @@ fn read_form(
             glossary: grid("term").map(term).collect(),
         },
     })
-}
-
-fn sample_form(task: String, sample: &SampleTarget, command: Command) -> AnyView {
-    let size = RwSignal::new(sample.size);
-    let submit = Callback::new(move |fields: Query| {
-        let (task, percent) = (task.clone(), fields.require::<f64>("target", t!(review.target)));
-        command.run(async move {
-            let sample = set_sample_target(task, percent? / 100.0).await?;
-            // Not a refetch, which would draw the checks again and lose what was typed there.
-            size.try_set(sample.size);
-            Ok(())
-        });
-    });
-    let value = wording::percent(sample.target).replace('%', "");
-    let may_save = may(Permission::Publish);
-    view! {
-        <Section title=t!(review.lanes.sample) note=t!(review.sample_note)>
-            <Form on_submit=submit class="filters even">
-                <Field label=t!(review.target) name="target" inputmode="decimal" value readonly=!may_save />
-                {may_save.then(|| view! { <Button label=t!(review.set_target) disabled=command.busy /> })}
-            </Form>
-            <p role="status">{move || t!(review.sample_size, n = count(size.get()))}</p>
-            {command.refusal()}
-        </Section>
-    }
-    .into_any()
 }

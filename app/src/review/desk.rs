@@ -10,8 +10,8 @@ use std::time::Duration;
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedSender, unbounded};
 use katachi_api::{
-    Claim, Claimed, Decide, Decision, DecisionId, Error, LaneCount, OutputId, QueueFilter, Release,
-    ReviewAction, ReviewCard,
+    Claim, Claimed, Decide, Decision, DecisionId, Error, FailedRegeneration, LaneCount, OutputId,
+    QueueFilter, Release, ReviewAction, ReviewCard,
 };
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -55,10 +55,12 @@ async fn undo_decision(decision: DecisionId) -> Result<Decision, CallError> {
     Ok(engine.undo_decision(&actor, decision).await?)
 }
 
-#[server(endpoint = "console/lanes", input = Json)]
-async fn count_lanes(filter: QueueFilter) -> Result<Vec<LaneCount>, CallError> {
+#[server(endpoint = "console/survey", input = Json)]
+async fn survey(
+    filter: QueueFilter,
+) -> Result<(Vec<LaneCount>, Vec<FailedRegeneration>), CallError> {
     let (engine, actor) = crate::call::caller().await?;
-    Ok(engine.lanes(&actor, &filter).await?)
+    Ok((engine.lanes(&actor, &filter).await?, engine.failed_regenerations(&actor).await?))
 }
 
 pub type Card = Arc<ReviewCard>;
@@ -82,6 +84,7 @@ pub struct Desk {
     /// The reviewer waits for an edit, a regeneration or an undo.
     pub busy: RwSignal<bool>,
     pub lanes: RwSignal<Vec<LaneCount>>,
+    pub failed_regenerations: RwSignal<Vec<FailedRegeneration>>,
     /// What went wrong, and with which article if it is no longer on show.
     pub problem: RwSignal<Option<(Error, Option<Card>)>>,
     /// What can be undone, oldest first.
@@ -125,6 +128,7 @@ impl Desk {
             loading: RwSignal::new(true),
             busy: RwSignal::default(),
             lanes: RwSignal::default(),
+            failed_regenerations: RwSignal::default(),
             problem: RwSignal::default(),
             done: RwSignal::default(),
             hand,
@@ -155,10 +159,8 @@ impl Desk {
         first.into_iter().for_each(|first| self.send(Job::Open(first)));
     }
 
-    /// An edit or a regeneration stays on show until it is accepted, since it can be refused for
-    /// what was typed. Any other decision makes way at once.
     pub fn decide(self, action: ReviewAction) {
-        let waits = matches!(action, ReviewAction::Edit { .. } | ReviewAction::Regenerate { .. });
+        let waits = is_typed(&action);
         if let Some(card) = self.take_up(waits) {
             self.send(Job::Decide(card, action));
         }
@@ -253,7 +255,7 @@ impl Desk {
     }
 
     async fn send_decision(self, card: Card, action: ReviewAction) {
-        let waits = matches!(action, ReviewAction::Edit { .. } | ReviewAction::Regenerate { .. });
+        let waits = is_typed(&action);
         let based_on = card.last_decision.as_ref().map(|decision| decision.id);
         let decide = Decide { action, based_on, revision: Some(card.article.revision) };
         let decided = send_decision(card.output.id, decide).await;
@@ -335,9 +337,12 @@ impl Desk {
             hand.extend(cards.into_iter().map(Arc::new));
         });
         self.loading.set(false);
-        spawn_local(
-            async move { _ = count_lanes(filter).await.map(|lanes| self.lanes.try_set(lanes)) },
-        );
+        spawn_local(async move {
+            if let Ok((lanes, failed)) = survey(filter).await {
+                self.lanes.try_set(lanes);
+                self.failed_regenerations.try_set(failed);
+            }
+        });
         Some(Ok(()))
     }
 
@@ -347,6 +352,12 @@ impl Desk {
             self.problem.try_update(|problem| _ = problem.get_or_insert((error, card)));
         }
     }
+}
+
+/// An edit or a regeneration stays on show until it is accepted, since it can be refused for
+/// what was typed. Any other decision makes way at once.
+fn is_typed(action: &ReviewAction) -> bool {
+    matches!(action, ReviewAction::Edit { .. } | ReviewAction::Regenerate { .. })
 }
 
 fn ids(hand: &VecDeque<Card>) -> Vec<OutputId> {

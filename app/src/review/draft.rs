@@ -4,6 +4,7 @@ use katachi_api::{OutputKind, OutputView, Shape};
 use serde_json::{Map, Value};
 
 use super::browser;
+use crate::ui::other_half;
 
 pub fn stored(output: &OutputView) -> Option<Value> {
     serde_json::from_str(&browser::stored(&key(output)).ok()??).ok()
@@ -73,11 +74,6 @@ pub fn left_behind(before: &Value, after: &Value, pointer: &str) -> Vec<String> 
             .collect(),
         _ => Vec::new(),
     }
-}
-
-pub fn other_half(name: &str) -> Option<String> {
-    let english = name.strip_suffix("_ja").map(|stem| format!("{stem}_en"));
-    english.or_else(|| name.strip_suffix("_en").map(|stem| format!("{stem}_ja")))
 }
 
 /// One step further along a JSON pointer.

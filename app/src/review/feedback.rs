@@ -90,6 +90,6 @@ fn table(versions: Vec<VersionFeedback>, shown: u32, query: &Query) -> AnyView {
 
 fn entry(Feedback { decision, article, title, diff }: Feedback) -> AnyView {
     let link = ui::link(super::href(decision.output), articles::name(&title, &article));
-    let diff = (!diff.is_empty()).then(|| diff::view(diff));
+    let diff = (!diff.is_empty()).then(|| diff::view(&diff));
     view! { <article><h3>{link}</h3> {card::decision(&decision)} {diff}</article> }.into_any()
 }

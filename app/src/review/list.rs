@@ -25,13 +25,13 @@ pub fn OutputsPage() -> AnyView {
         let query = query.get();
         let mut fields = super::shared_filters(&options, &query);
         let reviewers = options.reviewers.into_iter().map(|name| (name.clone(), name)).collect();
-        fields.push(super::filter(
+        fields.push(ui::filter(
             t!(review.status),
             "status",
             &query,
             ui::options(OutputStatus::ALL, wording::status),
         ));
-        fields.push(super::filter(t!(review.reviewer), "reviewer", &query, reviewers));
+        fields.push(ui::filter(t!(review.reviewer), "reviewer", &query, reviewers));
         view! { <QueryForm class="filters even">{fields}</QueryForm> }.into_any()
     });
     parts![super::header(), filters, ui::loaded(outputs, move |page| table(page, &query.get()))]

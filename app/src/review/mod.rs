@@ -3,6 +3,7 @@
 mod browser;
 mod card;
 mod checks;
+mod controls;
 mod desk;
 mod dialogs;
 pub mod diff;
@@ -13,25 +14,23 @@ mod keys;
 mod list;
 mod picker;
 mod queue;
+pub mod regenerations;
+mod sample_target;
 mod sign_off;
-mod waiting;
-mod wording;
+pub mod wording;
 
 use katachi_api::{Check, OutputId, ReviewOptions};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
-use leptos_router::hooks::use_location;
 
 pub use self::checks::ChecksPage;
 pub use self::feedback::FeedbackPage;
 pub use self::list::OutputsPage;
 pub use self::queue::QueuePage;
 pub use self::sign_off::SignOffPanel;
-pub use self::waiting::Waiting;
-pub use self::wording::status_badge;
 use crate::CallError;
 use crate::query::Query;
-use crate::ui::{self, Select, Tab};
+use crate::ui::{self, Tab};
 
 #[server(endpoint = "console/review-options", input = Json)]
 async fn read_options() -> Result<ReviewOptions, CallError> {
@@ -45,32 +44,15 @@ pub fn href(output: OutputId) -> String {
 }
 
 fn header() -> AnyView {
-    let path = use_location().pathname.get_untracked();
-    let pages = [
+    let pages = vec![
         ("/review", t!(review.queue)),
         ("/review/outputs", t!(review.outputs)),
         ("/review/feedback", t!(review.feedback)),
         ("/review/checks", t!(review.checks)),
     ];
-    let tab = |(href, label): (&str, &str)| Tab {
-        href: href.into(),
-        label: label.into(),
-        current: href == path,
-    };
-    let tabs = ui::tabs(t!(common.review), pages.map(tab).into());
+    let tabs = ui::page_tabs(t!(common.review), pages);
     ui::set_title(t!(common.review));
     view! { <header class="review-header"><h1>{t!(common.review)}</h1> {tabs}</header> }.into_any()
-}
-
-/// A filter that can also be left open.
-fn filter(
-    label: &'static str,
-    name: &'static str,
-    query: &Query,
-    mut options: Vec<(String, String)>,
-) -> AnyView {
-    options.insert(0, (String::new(), t!(common.any).into()));
-    view! { <Select label name value=query.text(name) options /> }.into_any()
 }
 
 /// The filters that the queue and the list of outputs share.
@@ -78,9 +60,9 @@ fn shared_filters(options: &ReviewOptions, query: &Query) -> Vec<AnyView> {
     let tasks = options.tasks.iter().map(|task| (task.clone(), task.clone()));
     let runs = options.runs.iter().map(|(run, task)| (run.to_string(), format!("#{run} {task}")));
     vec![
-        filter(t!(review.task), "task", query, tasks.collect()),
-        filter(t!(runs.run), "run", query, runs.collect()),
-        filter(t!(review.check), "check", query, ui::options(Check::ALL, wording::check)),
+        ui::filter(t!(review.task), "task", query, tasks.collect()),
+        ui::filter(t!(runs.run), "run", query, runs.collect()),
+        ui::filter(t!(review.check), "check", query, ui::options(Check::ALL, wording::check)),
     ]
 }
 

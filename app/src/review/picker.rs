@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use serde_json::Value;
 
 use super::browser::fold;
-use super::editor::Place;
+use super::controls::Place;
 use super::keys::is_composing;
 
 const SUGGESTIONS: usize = 8;

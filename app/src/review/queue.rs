@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::card::{Shapes, card};
 use super::desk::{Desk, Mode};
 use super::keys::{Act, Controls};
-use super::{browser, dialogs, read_options, wording};
+use super::{browser, dialogs, read_options, regenerations, wording};
 use crate::articles;
 use crate::query::{Query, use_query};
 use crate::ui::{self, Button, Empty, QueryForm, Tab, count};
@@ -34,9 +34,13 @@ pub fn QueuePage() -> AnyView {
     });
 
     let options = Resource::new(|| (), |()| read_options());
-    let filters = ui::loaded(options, move |options| {
-        let fields = super::shared_filters(&options, &query.get());
-        view! { <QueryForm class="filters inline" keeps=&["lane"]>{fields}</QueryForm> }.into_any()
+    // When these fail so does the queue, which says why.
+    let filters = ui::suspended(move || {
+        let fields = super::shared_filters(&options.get()?.ok()?, &query.get());
+        Some(
+            view! { <QueryForm class="filters inline" keeps=&["lane"]>{fields}</QueryForm> }
+                .into_any(),
+        )
     });
     let shapes = Shapes::default();
     let table = move || match desk.shown.get() {
@@ -48,6 +52,7 @@ pub fn QueuePage() -> AnyView {
             {super::header()}
             <div class="desk-tools">{move || lanes(&desk.lanes.read(), &query.read())} {filters}</div>
             {move || problem(desk)}
+            {move || regenerations::failed(&desk.failed_regenerations.read())}
             {table}
             {bar(controls)}
             {dialogs::dialogs(controls)}
@@ -92,18 +97,22 @@ fn problem(desk: Desk) -> Option<AnyView> {
 }
 
 fn empty(desk: Desk, query: &Query) -> AnyView {
-    if desk.loading.get() && desk.problem.read().is_none() {
-        return ui::group("desk-empty", vec![ui::skeleton()]);
+    let again = move || {
+        desk.problem.set(None);
+        desk.renew();
+    };
+    if desk.loading.get() {
+        let waiting = match desk.problem.read().is_none() {
+            true => ui::skeleton(),
+            false => view! { <Button label=t!(errors.try_again) on_click=again /> }.into_any(),
+        };
+        return ui::group("desk-empty", vec![waiting]);
     }
     let in_view = |it: &&LaneCount| query.parsed("lane").is_none_or(|lane: Lane| lane == it.lane);
     let left: u64 = desk.lanes.read().iter().filter(in_view).map(|it| it.outputs).sum();
     let text = match left {
         0 => t!(review.empty_text).into(),
         _ => t!(review.with_others, n = count(left)),
-    };
-    let again = move || {
-        desk.problem.set(None);
-        desk.renew();
     };
     let empty = view! { <Empty title=t!(review.empty) text><Button label=t!(review.look_again) on_click=again /></Empty> };
     ui::group("desk-empty", parts![empty])

@@ -69,7 +69,7 @@ impl SignOffPanel {
     /// Nothing until the run has ended, since its sample is drawn then.
     pub fn view(self, run: &RunView) -> Option<AnyView> {
         let (run, task) = (&run.summary, run.summary.task.clone());
-        (run.state.has_ended() && run.usable > 0)
+        (run.is_ordinary() && run.state.has_ended() && run.usable > 0)
             .then(|| ui::loaded(self.sign_off, move |sign_off| self.panel(&sign_off, &task)))
     }
 
@@ -164,7 +164,7 @@ impl SignOffPanel {
         let columns = [
             Column::Main(t!(review.check)),
             Column::Number(t!(review.outputs)),
-            Column::Number(t!(accounts.actions)),
+            Column::Number(t!(common.actions)),
         ];
         let rows = checks.iter().map(|&CheckCount { check, outputs, dismissed }| {
             let send = move || self.send(Request::Dismiss(Dismiss { check, dismissed: !dismissed }));

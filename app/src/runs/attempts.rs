@@ -67,7 +67,8 @@ fn attempt((attempt, number): (AttemptView, u32)) -> AnyView {
         parts![
             ui::group("cluster", parts![heading, outcome]),
             ui::group("meta", details),
-            attempt.message.map(|message| ui::span("verbatim", message)),
+            attempt.cause.map(|cause| ui::span("", wording::meaning(cause))),
+            attempt.message.map(ui::on_record),
             attempt.raw_reply.map(ui::code_block),
         ],
     )

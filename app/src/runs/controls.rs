@@ -6,7 +6,6 @@ use leptos::server_fn::codec::Json;
 use leptos::task::spawn_local;
 
 use super::run::read_run;
-use crate::overview::read_overview;
 use crate::query::Query;
 use crate::ui::{self, Button, Command, Confirm, Field, Load, Look, Notice, Tone, count};
 use crate::visit::may;
@@ -17,6 +16,13 @@ async fn steer_run(run: RunId, steer: Steer) -> Result<(), CallError> {
     let (engine, actor) = crate::call::caller().await?;
     engine.steer(&actor, run, &steer).await?;
     Ok(())
+}
+
+#[server(endpoint = "console/due", input = Json)]
+async fn count_due(task: String) -> Result<u64, CallError> {
+    let (engine, actor) = crate::call::caller().await?;
+    let tasks = engine.overview(&actor).await?.tasks;
+    Ok(tasks.iter().find(|coverage| coverage.version.task == task).map_or(0, |it| it.due()))
 }
 
 #[derive(Clone, Copy)]
@@ -39,10 +45,11 @@ impl Controls {
         Effect::new(move || {
             if let Some(Ok(RunView { summary, .. })) = run.get()
                 && summary.state.has_ended()
+                && summary.is_ordinary()
                 && may(Permission::Launch)
             {
                 spawn_local(async move {
-                    due.try_set(count_due(&summary.task).await.unwrap_or(0));
+                    due.try_set(count_due(summary.task).await.unwrap_or(0));
                 });
             }
         });
@@ -57,9 +64,12 @@ impl Controls {
         let going = steers && (paused || run.state == RunState::Running);
         let capped = run.pause.as_ref().is_some_and(|pause| pause.reason == PauseReason::Cap);
         let resume_look = if capped { Look::Plain } else { Look::Primary };
-        let retries = steers && run.failed > 0 && run.state != RunState::Cancelling;
+        // To an experiment a failure is a result, and its outputs are for its own page.
+        let is_arm = run.experiment.is_some();
+        let retries = steers && !is_arm && run.failed > 0 && run.state != RunState::Cancelling;
         parts![
-            (run.usable > 0 || ended).then(|| export::button(&run.task, Some(run.run))),
+            (!is_arm && (run.usable > 0 || ended))
+                .then(|| export::button(&run.task, Some(run.run))),
             going.then(|| self.cancel()),
             going.then(|| self.set_cap(run, capped)),
             (going && !paused).then(|| self.steer(t!(runs.pause), Look::Plain, Steer::Pause)),
@@ -136,9 +146,4 @@ async fn carry_out(run: RunId, request: Request) -> Result<(), CallError> {
         }
     };
     steer_run(run, steer).await
-}
-
-async fn count_due(task: &str) -> Option<u64> {
-    let tasks = read_overview().await.ok()?.tasks;
-    Some(tasks.iter().find(|coverage| coverage.version.task == task)?.due())
 }

@@ -5,7 +5,7 @@ use leptos::server_fn::codec::Json;
 use super::attempts::Attempts;
 use super::wording;
 use crate::query::{Query, use_query};
-use crate::ui::{self, Column, Load, QueryForm, Section, Select};
+use crate::ui::{self, Column, Load, QueryForm, Section};
 use crate::{CallError, articles};
 
 #[server(endpoint = "console/items", input = Json)]
@@ -55,17 +55,12 @@ pub fn Items(id: RunId, run: Load<RunView>) -> AnyView {
 }
 
 fn filters(query: Query) -> AnyView {
-    let any = || vec![(String::new(), t!(common.any).to_owned())];
-    let states =
-        [any(), ui::options(ItemState::ALL, |state| wording::item_state(state).1)].concat();
-    let causes = [any(), ui::options(Cause::ALL, wording::cause)].concat();
-    view! {
-        <QueryForm class="cluster">
-            <Select label=t!(runs.state) name="state" value=query.text("state") options=states />
-            <Select label=t!(runs.failed_by) name="cause" value=query.text("cause") options=causes />
-        </QueryForm>
-    }
-    .into_any()
+    let states = ui::options(ItemState::ALL, |state| wording::item_state(state).1);
+    let fields = vec![
+        ui::filter(t!(runs.state), "state", &query, states),
+        ui::filter(t!(runs.failed_by), "cause", &query, ui::options(Cause::ALL, wording::cause)),
+    ];
+    view! { <QueryForm class="cluster">{fields}</QueryForm> }.into_any()
 }
 
 fn list(page: Page<ItemRow>, task: &str, query: &Query) -> AnyView {

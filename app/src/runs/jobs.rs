@@ -18,7 +18,7 @@ fn job(job: JobView) -> AnyView {
         <div class="job">
             {heading}
             <ol class="timeline" class:unfinished=job.stage != JobStage::Done>{events}</ol>
-            {job.message.map(ui::hint)}
+            {job.message.map(ui::on_record)}
         </div>
     }
     .into_any()

@@ -6,9 +6,9 @@ use leptos_router::hooks::use_params_map;
 use super::controls::Controls;
 use super::items::Items;
 use super::{failures, jobs, live, wording};
-use crate::CallError;
 use crate::review::SignOffPanel;
-use crate::ui::{self, Notice, PageHeader, Section, Tone, count, stat, words};
+use crate::ui::{self, Look, Notice, PageHeader, Section, Tone, count, stat, words};
+use crate::{CallError, experiments};
 
 #[server(endpoint = "console/run", input = Json)]
 pub async fn read_run(run: RunId) -> Result<RunView, CallError> {
@@ -38,14 +38,17 @@ fn Run(id: RunId) -> AnyView {
             view! { <Notice tone=Tone::Warning title=t!(runs.reconnecting)>{t!(runs.reconnecting_text)}</Notice> }
         });
         let (progress, sign_off) = (progress(&run), sign_off.view(&run));
-        let pause = run.summary.pause.clone().map(pause);
+        let (purpose, pause) = (purpose(&run.summary), run.summary.pause.clone().map(pause));
         let (header, outcome) = (header(&run, controls), controls.outcome(&run));
         let jobs = (!run.jobs.is_empty()).then(|| jobs::view(run.jobs));
         let failures = (!run.failures.is_empty()).then(|| failures::view(run.failures));
         let details = details(run.summary, run.usage);
         ui::group(
             "page",
-            parts![header, offline, outcome, pause, progress, sign_off, jobs, failures, details],
+            parts![
+                header, offline, purpose, outcome, pause, progress, sign_off, jobs, failures,
+                details
+            ],
         )
     };
     view! {
@@ -74,9 +77,32 @@ fn header(view: &RunView, controls: Controls) -> AnyView {
     .into_any()
 }
 
-fn pause(Pause { reason, detail, resumes_at }: Pause) -> AnyView {
+/// Why there is nothing to sign off, if there is not.
+fn purpose(run: &RunRow) -> Option<AnyView> {
+    let (title, text, href, label) = match run.experiment {
+        Some(id) => {
+            (t!(runs.arm, n = id), t!(runs.arm_text), experiments::href(id), t!(runs.to_experiment))
+        }
+        None if run.regeneration => (
+            t!(runs.regeneration, name = run.launched_by),
+            t!(runs.regeneration_text),
+            format!("/review/outputs?run={}", run.run),
+            t!(review.open),
+        ),
+        None => return None,
+    };
+    Some(
+        view! { <Notice title>{text} {ui::link_button(href, label, Look::Plain)}</Notice> }
+            .into_any(),
+    )
+}
+
+fn pause(Pause { reason, detail, needed_usd, resumes_at }: Pause) -> AnyView {
     let (title, advice) = wording::pause(reason);
-    let detail = detail.map(|detail| ui::span("verbatim mono", detail));
+    let detail = match needed_usd {
+        Some(cap) => Some(ui::span("", t!(runs.needs_cap, cap = cap))),
+        None => detail.map(ui::on_record),
+    };
     let resumes = resumes_at.map(|at| view! { <p>{t!(runs.resumes_at)} " " {ui::time(at)}</p> });
     view! { <Notice tone=Tone::Warning title>{advice} {detail} {resumes}</Notice> }.into_any()
 }

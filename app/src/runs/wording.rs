@@ -33,6 +33,25 @@ pub fn cause(cause: Cause) -> &'static str {
     }
 }
 
+pub fn meaning(cause: Cause) -> &'static str {
+    match cause {
+        Cause::Transient => t!(runs.meanings.transient),
+        Cause::Throttled => t!(runs.meanings.throttled),
+        Cause::DailyQuota => t!(runs.meanings.daily_quota),
+        Cause::Unreachable => t!(runs.meanings.unreachable),
+        Cause::Unanswered => t!(runs.meanings.unanswered),
+        Cause::Missing => t!(runs.meanings.missing),
+        Cause::Truncated => t!(runs.meanings.truncated),
+        Cause::Refused => t!(runs.meanings.refused),
+        Cause::Invalid => t!(runs.meanings.invalid),
+        Cause::Hollow => t!(runs.meanings.hollow),
+        Cause::TooLong => t!(runs.meanings.too_long),
+        Cause::Denied => t!(runs.meanings.denied),
+        Cause::Configuration => t!(runs.meanings.configuration),
+        Cause::Crashed => t!(runs.meanings.crashed),
+    }
+}
+
 /// Why a run is paused, and what to do about it.
 pub fn pause(reason: PauseReason) -> (&'static str, &'static str) {
     match reason {

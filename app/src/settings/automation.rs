@@ -27,7 +27,7 @@ pub fn AutomationPage() -> AnyView {
     let automations = Resource::new(|| (), |()| read_automations());
     view! {
         <SettingsHeader />
-        {ui::hint(t!(inout.automation_lead))}
+        {ui::hint(t!(automation.lead))}
         {ui::loaded(automations, |all| ui::group("automations", all.into_iter().map(task).collect()))}
     }
     .into_any()
@@ -52,18 +52,18 @@ fn task(first: Automation) -> AnyView {
             <div class="stack tight"><h2>{task.clone()}</h2> {move || standing(saved.get())}</div>
             <Form on_submit=save>
                 <fieldset class="plain stack" disabled=read_only>
-                    <Checkbox label=t!(inout.runs) name="runs" checked=runs hint=t!(inout.runs_hint) />
-                    <Checkbox label=t!(inout.publishes) name="publishes" checked=publishes hint=t!(inout.publishes_hint) />
+                    <Checkbox label=t!(automation.runs) name="runs" checked=runs hint=t!(automation.runs_hint) />
+                    <Checkbox label=t!(automation.publishes) name="publishes" checked=publishes hint=t!(automation.publishes_hint) />
                     <div class="filters">
-                        <Select label=t!(inout.live_version) name="live" value=live_version.to_string() options=versions />
+                        <Select label=t!(automation.live_version) name="live" value=live_version.to_string() options=versions />
                         <Field
-                            label=t!(inout.daily_cap)
+                            label=t!(automation.daily_cap)
                             name="cap"
                             inputmode="decimal"
                             value=f64::from(daily_cap_usd).to_string()
                             required=true
                         />
-                        <Button label=t!(inout.save) disabled=command.busy />
+                        <Button label=t!(automation.save) disabled=command.busy />
                     </div>
                     {command.refusal()}
                 </fieldset>
@@ -80,28 +80,31 @@ fn changes(before: &Automation, fields: &Query) -> Result<ChangeAutomation, Erro
         runs: switch("runs", before.runs),
         publishes: switch("publishes", before.publishes),
         live_version: fields.parsed("live"),
-        daily_cap_usd: Some(fields.require("cap", t!(inout.daily_cap))?),
+        daily_cap_usd: Some(fields.require("cap", t!(automation.daily_cap))?),
     })
 }
 
 fn standing(it: Automation) -> AnyView {
     let state = match (it.runs, it.publishes) {
-        (false, _) => ui::badge(Tone::Neutral, t!(inout.off)),
-        (true, false) => ui::badge(Tone::Ready, t!(inout.on_with_review)),
-        (true, true) => ui::badge(Tone::Good, t!(inout.on_and_publishing)),
+        (false, _) => ui::badge(Tone::Neutral, t!(automation.off)),
+        (true, false) => ui::badge(Tone::Ready, t!(automation.on_with_review)),
+        (true, true) => ui::badge(Tone::Good, t!(automation.on_and_publishing)),
     };
     let live = match it.live_version == it.latest_version {
         true => format!("v{}", it.live_version),
-        false => t!(inout.behind, live = it.live_version, latest = it.latest_version),
+        false => t!(automation.behind, live = it.live_version, latest = it.latest_version),
     };
-    let articles = t!(inout.waiting, waiting = count(it.waiting), skipped = count(it.skipped));
+    let articles = t!(automation.waiting, waiting = count(it.waiting), skipped = count(it.skipped));
     let run = it.run.map(|run| {
         let label = format!("#{} · {}", run.run, words::run_state(run.state));
-        (t!(inout.latest_run), ui::link(runs::href(run.run), label))
+        (t!(automation.latest_run), ui::link(runs::href(run.run), label))
     });
     let facts = [
-        (t!(inout.live_version), live.into_any()),
-        (t!(inout.used_today), format!("{} / {}", it.used_today_usd, it.daily_cap_usd).into_any()),
+        (t!(automation.live_version), live.into_any()),
+        (
+            t!(automation.used_today),
+            format!("{} / {}", it.used_today_usd, it.daily_cap_usd).into_any(),
+        ),
         (t!(common.articles), articles.into_any()),
     ];
     let facts = ui::facts(facts.into_iter().chain(run).collect());

@@ -7,26 +7,26 @@ mod models;
 
 use katachi_api::Permission;
 use leptos::prelude::*;
-use leptos_router::hooks::use_location;
 
 pub use self::automation::AutomationPage;
 pub use self::connection::ConnectionPage;
 pub use self::models::ModelsPage;
-use crate::ui::{self, PageHeader, Tab};
-use crate::visit::may;
+use crate::ui::{self, PageHeader};
+use crate::visit::{may, visit};
 
 /// The address and name of each tab that the viewer may open.
 fn tabs() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let administers = may(Permission::Administer);
     let all = [
-        ("/settings", t!(settings.connection), Permission::Administer),
-        ("/settings/models", t!(settings.models), Permission::Read),
-        ("/settings/automation", t!(inout.automation), Permission::Read),
-        ("/settings/people", t!(accounts.people), Permission::Administer),
-        ("/settings/tokens", t!(accounts.tokens), Permission::Read),
-        ("/settings/audit", t!(accounts.audit), Permission::Administer),
-        ("/settings/password", t!(accounts.password), Permission::Read),
+        ("/settings", t!(settings.connection), administers),
+        ("/settings/models", t!(settings.models), true),
+        ("/settings/automation", t!(automation.title), true),
+        ("/settings/people", t!(accounts.people), administers),
+        ("/settings/tokens", t!(accounts.tokens), true),
+        ("/settings/audit", t!(accounts.audit), administers),
+        ("/settings/password", t!(accounts.password), visit().has_password()),
     ];
-    all.into_iter().filter(|&(_, _, needs)| may(needs)).map(|(href, name, _)| (href, name))
+    all.into_iter().filter(|&(_, _, shown)| shown).map(|(href, name, _)| (href, name))
 }
 
 pub fn first_tab() -> &'static str {
@@ -36,12 +36,6 @@ pub fn first_tab() -> &'static str {
 /// The heading and the tabs, with which every settings page starts.
 #[component]
 pub fn SettingsHeader() -> AnyView {
-    let path = use_location().pathname.get_untracked();
-    let tab = |(href, name): (&str, &str)| Tab {
-        href: href.into(),
-        label: name.into(),
-        current: href == path,
-    };
-    let tabs = ui::tabs(t!(common.settings), tabs().map(tab).collect());
+    let tabs = ui::page_tabs(t!(common.settings), tabs().collect());
     view! { <PageHeader title=t!(common.settings) /> {tabs} }.into_any()
 }

@@ -1,6 +1,5 @@
 //! The state that the parts of a task's page share.
 
-use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,13 +9,13 @@ use katachi_api::{
 };
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
-use leptos::task::spawn_local;
 
 use super::keeper::{Keeper, Progress};
 use super::shim::{SchemaEditor, Shim};
 use super::task::Opened;
+use crate::CallError;
 use crate::query::{Query, use_query};
-use crate::{CallError, ui};
+use crate::ui::{self, Fetched, fetch};
 
 /// A keystroke is linted at once. Everything else waits for a pause this long.
 const PAUSE: Duration = Duration::from_millis(400);
@@ -129,37 +128,4 @@ impl Bench {
     pub fn param(self, name: &'static str) -> Memo<String> {
         Memo::new(move |_| self.query.read().text(name))
     }
-}
-
-pub type Fetched<T> = RwSignal<Option<Result<T, CallError>>>;
-type Asking<T> = Pin<Box<dyn Future<Output = Result<T, CallError>>>>;
-
-/// The answer to the latest question, asked by the browser alone. Unlike a resource it suspends
-/// nothing, so the editors stay as they are.
-pub fn fetch<T: Send + Sync + 'static>(ask: impl Fn() -> Asking<T> + 'static) -> Fetched<T> {
-    let answer = RwSignal::new(None);
-    Effect::new(move || {
-        // It goes when this effect runs again, and the question is then out of date.
-        let (asking, wanted) = (ask(), StoredValue::new(()));
-        spawn_local(async move {
-            let answered = asking.await;
-            if wanted.try_get_value().is_some() {
-                answer.try_set(Some(answered));
-            }
-        });
-    });
-    answer
-}
-
-/// Shows what was fetched, or that it is on its way, or why it did not come.
-pub fn show<T>(fetched: Fetched<T>, view: impl Fn(&T) -> AnyView + Send + 'static) -> AnyView
-where
-    T: Send + Sync + 'static,
-{
-    let content = move || match &*fetched.read() {
-        None => ui::skeleton(),
-        Some(Ok(value)) => view(value),
-        Some(Err(failure)) => ui::refusal(&failure.error),
-    };
-    content.into_any()
 }

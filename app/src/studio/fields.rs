@@ -2,12 +2,12 @@
 
 use katachi_api::SchemaChange;
 use katachi_schema::fields::Field as SchemaField;
-use leptos::html;
+
 use leptos::prelude::*;
 
 use super::bench::Bench;
 use crate::query::Query;
-use crate::ui::{self, Button, Field, Look, Notice, Tone, words};
+use crate::ui::{self, Button, Field, Form, FormHandle, Look, Notice, Tone, words};
 
 /// Makes a change, or shows why not. Says whether it was made.
 type Apply = Callback<Result<SchemaChange, String>, bool>;
@@ -28,7 +28,7 @@ pub fn fields(bench: Bench) -> AnyView {
     };
     let complaint = move || complaint.get().map(|title| view! { <Notice tone=Tone::Bad title /> });
     view! {
-        <fieldset class="field-list" disabled=bench.read_only>
+        <fieldset class="plain field-list" disabled=bench.read_only>
             <div class="rows">{list}</div>
             {complaint}
             {new_field(apply)}
@@ -93,22 +93,19 @@ fn length(typed: &str) -> Result<Option<u64>, String> {
 }
 
 fn new_field(apply: Apply) -> AnyView {
-    let form = NodeRef::<html::Form>::new();
-    let add = move |event: leptos::ev::SubmitEvent| {
-        event.prevent_default();
-        let Some(form) = form.get_untracked() else { return };
-        let typed = Query::of_form(&form);
+    let handle = FormHandle::default();
+    let add = Callback::new(move |typed: Query| {
         let (name, description) = (typed.text("name"), typed.text("description"));
         if apply.run(Ok(SchemaChange::AddField { name, description })) {
-            form.reset();
+            handle.clear();
         }
-    };
+    });
     view! {
-        <form class="new-field" node_ref=form on:submit=add>
+        <Form class="new-field" on_submit=add handle>
             <Field label=t!(studio.fields.new_name) name="name" required=true />
             <Field label=t!(studio.fields.new_description) name="description" />
             <Button label=t!(studio.fields.add) />
-        </form>
+        </Form>
     }
     .into_any()
 }

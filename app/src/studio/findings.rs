@@ -6,9 +6,8 @@ use leptos::prelude::*;
 
 use super::bench::Bench;
 use super::editor::SCHEMA;
-use super::prose;
 use crate::query::use_go;
-use crate::ui::{self, Button, Look, Notice, Tone, words};
+use crate::ui::{self, Button, Look, Notice, Tone, prose, words};
 
 /// Each part follows its own memo, so a keystroke redraws only the parts that it changed.
 pub fn findings(bench: Bench) -> AnyView {

@@ -5,11 +5,11 @@ use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 
-use super::bench::{Bench, fetch, show};
+use super::bench::Bench;
 use super::steps::{Step, Steps};
 use crate::CallError;
 use crate::query::use_go;
-use crate::ui::{self, Column, Confirm, Look, count};
+use crate::ui::{self, Column, Confirm, Look, count, fetch, show};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 enum Compare {

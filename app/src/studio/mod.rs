@@ -7,6 +7,7 @@ mod findings;
 mod history;
 mod keeper;
 mod list;
+mod notices;
 mod preview;
 mod references;
 mod rules;
@@ -25,7 +26,7 @@ use crate::query::encode;
 use crate::ui::{self, Tone};
 use crate::visit::visit;
 
-fn href(task: &str) -> String {
+pub fn href(task: &str) -> String {
     format!("/studio/{}", encode(task))
 }
 
@@ -47,13 +48,4 @@ fn state_badge(state: DraftState) -> AnyView {
         DraftState::Submitted => ui::badge(Tone::Ready, t!(studio.states.submitted)),
         DraftState::Returned => ui::badge(Tone::Warning, t!(studio.states.returned)),
     }
-}
-
-/// A message whose code is set in backticks.
-fn prose(message: &str) -> AnyView {
-    let pieces = message.split('`').enumerate().map(|(index, piece)| match index % 2 {
-        0 => ui::span("", piece),
-        _ => ui::span("mono", piece),
-    });
-    pieces.collect::<Vec<_>>().into_any()
 }

@@ -4,10 +4,10 @@ use katachi_api::{ArticleFilter, ArticleRow, ExactRequest, Page, Paging, Rendere
 use leptos::prelude::*;
 use serde_json::Value;
 
-use super::bench::{Bench, Fetched, fetch, show};
+use super::bench::Bench;
 use crate::articles::{self, list_articles};
 use crate::query::use_go;
-use crate::ui::{self, Field, Tab, Tone, count};
+use crate::ui::{self, Fetched, Field, Tab, Tone, count, fetch, show};
 
 const ARTICLES_OFFERED: u32 = 30;
 

@@ -6,9 +6,8 @@ use leptos::prelude::*;
 
 use super::bench::Bench;
 use super::findings::severity_badge;
-use super::prose;
 use crate::query::Query;
-use crate::ui::{self, Column, Section};
+use crate::ui::{self, Column, Section, prose};
 
 /// What Bedrock receives, and what is left to check on the reply.
 pub fn lowered(bench: Bench) -> AnyView {

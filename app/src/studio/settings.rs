@@ -34,7 +34,7 @@ pub fn settings(bench: Bench, models: Vec<(String, String)>) -> AnyView {
     ];
     view! {
         <form node_ref=form on:change=change on:submit=|event: ev::SubmitEvent| event.prevent_default()>
-            <fieldset class="stack settings" disabled=bench.read_only>
+            <fieldset class="plain stack" disabled=bench.read_only>
                 <div class="field">
                     <label>
                         <span>{t!(studio.settings.model)}</span>

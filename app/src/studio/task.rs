@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use katachi_api::{Budget, DraftRow, Error, TaskSource, VersionRow};
+use katachi_api::{Budget, DraftRow, Error, Permission, TaskSource, VersionRow};
 use leptos::either::Either;
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
@@ -13,10 +13,13 @@ use super::bench::Bench;
 use super::editor::{SCHEMA, editor};
 use super::keeper::Progress;
 use super::steps::Steps;
-use super::{fields, findings, history, preview, references, rules, settings, shim, try_out};
-use crate::CallError;
+use super::{
+    fields, findings, history, notices, preview, references, rules, settings, shim, try_out,
+};
 use crate::query::use_query;
 use crate::ui::{self, Look, Notice, PageHeader, Tab, Tone};
+use crate::visit::may;
+use crate::{CallError, experiments, launch};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Opened {
@@ -102,7 +105,7 @@ fn content(bench: Bench, opened: Opened) -> AnyView {
     }));
     view! {
         <PageHeader title=task parent=("/studio", t!(common.studio)) lead>{steps.buttons()}</PageHeader>
-        {steps.notices()}
+        {notices::view(steps)}
         {submitted}
         <div class="workbench">{files(bench, models)} {results(bench, steps, versions, budget)}</div>
     }
@@ -122,9 +125,15 @@ fn lead(bench: Bench, latest: Option<&VersionRow>) -> AnyView {
         Progress::Failed(Error::Unreachable { .. }) => t!(studio.offline),
         Progress::Failed(_) => t!(studio.not_saved),
     };
+    let task = bench.task();
+    let compare = latest.filter(|it| it.number > 1 && may(Permission::Experiment)).map(|it| {
+        ui::link(experiments::href_for_task(&task), t!(studio.compare, n = it.number - 1))
+    });
+    let run = (latest.is_some() && may(Permission::Launch))
+        .then(|| ui::link(launch::href(&task), t!(experiments.to_launch)));
     ui::group(
         "cluster",
-        parts![version, state, view! { <span class="hint saving">{saving}</span> }],
+        parts![version, compare, run, state, view! { <span class="hint saving">{saving}</span> }],
     )
 }
 

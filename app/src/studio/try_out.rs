@@ -4,11 +4,12 @@ use katachi_api::{ArticleRow, Budget, MAX_TRY_OUT_ARTICLES, Page, Tried, TryOut,
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
-use super::bench::{Bench, Fetched};
+use super::bench::Bench;
 use super::preview::{current_article, offered, search_field};
 use super::shim::{Listener, settled};
 use crate::runs::wording;
-use crate::ui::{self, Button, Command, Look, Tone};
+use crate::text::in_japanese;
+use crate::ui::{self, Button, Command, Fetched, Look, Tone};
 use crate::{CallError, articles};
 
 /// One article's call.
@@ -55,8 +56,16 @@ pub fn try_out(bench: Bench, found: Fetched<Page<ArticleRow>>, budget: Budget) -
     let choices = move || {
         Vec::from_iter(offered(picked.get(), found).into_iter().map(|it| choice(it, picked)))
     };
+    let none = move || {
+        let none = matches!(&*found.read(), Some(Ok(page)) if page.items.is_empty());
+        let searched = bench.query.read().has("q");
+        none.then(|| {
+            ui::hint(if searched { t!(articles.no_match) } else { t!(studio.preview.no_articles) })
+        })
+    };
     view! {
         {search_field(bench)}
+        {none}
         <div class="choices" role="group" aria-label=t!(common.articles)>{choices}</div>
         <div class="cluster">
             <Button label=t!(studio.try_out.start) look=Look::Primary disabled=cannot on_click=start />
@@ -72,7 +81,7 @@ pub fn try_out(bench: Bench, found: Fetched<Page<ArticleRow>>, budget: Budget) -
 async fn send(bench: Bench, calls: Vec<Call>, budget: RwSignal<Budget>) -> Result<(), CallError> {
     let Some(shim) = bench.shim.get_untracked() else { return Ok(()) };
     let articles = calls.iter().map(|call| call.article.clone()).collect();
-    let ask = TryOut { source: bench.source.get_untracked(), articles };
+    let ask = TryOut { task: Some(bench.task()), source: bench.source.get_untracked(), articles };
     let heard = calls.clone();
     let on_event = Listener::new(move |json: String| {
         let of = |article: &str| heard.iter().find(|call| call.article == article);
@@ -140,7 +149,9 @@ fn call(Call { name, text, verdict, .. }: Call, under_way: RwSignal<bool>) -> An
         ];
         parts![
             ui::group("meta", figures),
-            failure.map(|failure| ui::group("", vec![super::prose(&failure.message)])),
+            failure.map(|failure| ui::message(
+                &in_japanese(&failure.message_ja).unwrap_or(failure.message)
+            )),
             output.map_or(answer, |output| articles::output(&output, &flags)),
         ]
     };

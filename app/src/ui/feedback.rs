@@ -53,7 +53,7 @@ pub fn Notice(
 /// An error in the reader's language.
 pub fn refusal(error: &Error) -> AnyView {
     let (title, details) = words::error(error);
-    let details: Vec<_> = details.into_iter().map(|text| super::span("verbatim", text)).collect();
+    let details: Vec<_> = details.into_iter().map(|text| super::message(&text)).collect();
     let sign_in = (*error == Error::Unauthenticated)
         .then(|| view! { <a href="/sign-in" rel="external">{t!(errors.sign_in)}</a> });
     view! { <Notice tone=Tone::Bad title>{details} {sign_in}</Notice> }.into_any()

@@ -11,13 +11,25 @@ use crate::query::{Query, use_go, use_query};
 pub fn Form(
     on_submit: Callback<Query>,
     #[prop(default = "stack")] class: &'static str,
+    #[prop(optional)] handle: FormHandle,
     children: Children,
 ) -> AnyView {
     let submit = move |event: ev::SubmitEvent| {
         event.prevent_default();
         on_submit.run(Query::of_form(&event_target(&event)));
     };
-    view! { <form class=class method="post" on:submit=submit>{children()}</form> }.into_any()
+    view! { <form class=class node_ref=handle.0 method="post" on:submit=submit>{children()}</form> }
+        .into_any()
+}
+
+/// Empties a [`Form`] once what it asked for is done. A refusal should leave the text to correct.
+#[derive(Clone, Copy, Default)]
+pub struct FormHandle(NodeRef<html::Form>);
+
+impl FormHandle {
+    pub fn clear(self) {
+        self.0.try_get_untracked().flatten().inspect(|form| form.reset());
+    }
 }
 
 /// A form whose fields are the URL's query, kept in step both ways.
@@ -131,6 +143,17 @@ pub fn Select(
         view! { <option value=option selected=selected>{label}</option> }
     });
     labelled(label, hint, view! { <select name=name>{options.collect_view()}</select> }.into_any())
+}
+
+/// A [`Select`] of a [`QueryForm`] that can also be left open.
+pub fn filter(
+    label: &'static str,
+    name: &'static str,
+    query: &Query,
+    mut options: Vec<(String, String)>,
+) -> AnyView {
+    options.insert(0, (String::new(), t!(common.any).into()));
+    view! { <Select label name value=query.text(name) options /> }.into_any()
 }
 
 /// The options of a [`Select`] for the variants of an enum.

@@ -1,4 +1,7 @@
 use leptos::prelude::*;
+use leptos_router::hooks::use_location;
+
+use crate::text::{Locale, locale};
 
 /// A page's heading, which is also the title of its tab. The children are its actions.
 #[component]
@@ -41,6 +44,10 @@ pub fn Section(
     .into_any()
 }
 
+pub fn with_sidebar(sidebar: AnyView, content: AnyView) -> AnyView {
+    view! { <div class="with-sidebar"><div>{sidebar}</div> <div>{content}</div></div> }.into_any()
+}
+
 pub struct Tab {
     pub href: String,
     pub label: String,
@@ -53,6 +60,17 @@ pub fn tabs(label: &'static str, tabs: Vec<Tab>) -> AnyView {
         view! { <a href=href data-noscroll="" aria-current=current.then_some("page")>{label}</a> }
     });
     view! { <nav class="tabs" aria-label=label>{links.collect_view()}</nav> }.into_any()
+}
+
+/// Links between the pages of one area, each given by its address and name.
+pub fn page_tabs(label: &'static str, pages: Vec<(&str, &str)>) -> AnyView {
+    let path = use_location().pathname.get_untracked();
+    let tab = |(href, name): (&str, &str)| Tab {
+        href: href.into(),
+        label: name.into(),
+        current: href == path,
+    };
+    tabs(label, pages.into_iter().map(tab).collect())
 }
 
 /// Names and their values, one pair to a line.
@@ -73,6 +91,26 @@ pub fn span(class: &'static str, text: impl Into<String>) -> AnyView {
 
 pub fn hint(text: impl Into<String>) -> AnyView {
     view! { <p class="hint">{text.into()}</p> }.into_any()
+}
+
+/// A message whose code is set in backticks.
+pub fn prose(message: &str) -> AnyView {
+    let pieces = message.split('`').enumerate().map(|(index, piece)| match index % 2 {
+        0 => span("", piece),
+        _ => span("mono", piece),
+    });
+    pieces.collect::<Vec<_>>().into_any()
+}
+
+/// [`prose`] on lines of its own.
+pub fn message(text: &str) -> AnyView {
+    group("verbatim", vec![prose(text)])
+}
+
+/// What a provider or the worker put on record, which is in English. Other readers can unfold it.
+pub fn on_record(text: String) -> AnyView {
+    let text = view! { <p class="verbatim mono" lang="en">{text}</p> }.into_any();
+    if locale() == Locale::en { text } else { fold(t!(common.on_record), text) }
 }
 
 pub fn link(href: impl Into<String>, text: impl Into<String>) -> AnyView {

@@ -8,7 +8,7 @@ use katachi_api::Error;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::{Button, Empty, group, refusal, words};
+use super::{Button, Empty, Look, group, link_button, refusal, words};
 use crate::CallError;
 use crate::query::Query;
 
@@ -66,7 +66,8 @@ pub fn dead_end(failure: &CallError) -> AnyView {
     let title = words::error(&failure.error).0;
     set_status(failure.status());
     super::set_title(&title);
-    view! { <Empty title /> }.into_any()
+    view! { <Empty title>{link_button("/", t!(errors.to_overview), Look::Plain)}</Empty> }
+        .into_any()
 }
 
 /// Sets the HTTP status of a page that the server is rendering.

@@ -1,9 +1,9 @@
 //! The vocabulary that several pages share, in the reader's language.
 
-use katachi_api::{Error, Kind, Role, Route, RunState, TaskProblem, Unavailable};
+use katachi_api::{Counted, Error, Kind, Role, Route, RunState, TaskProblem, Unavailable};
 
 use super::count;
-use crate::text::localized;
+use crate::text::{in_japanese, localized};
 
 /// A sentence, and any details that come in someone else's words.
 pub fn error(error: &Error) -> (String, Vec<String>) {
@@ -27,9 +27,11 @@ pub fn error(error: &Error) -> (String, Vec<String>) {
         Error::NotFound { kind: what, name } => {
             alone(t!(errors.not_found, kind = kind(*what), name = name))
         }
-        Error::Invalid { field, reason } => {
-            (t!(errors.invalid, field = field), vec![reason.clone()])
-        }
+        Error::Invalid { field, reason, message_ja } => match in_japanese(message_ja) {
+            Some(message) => (t!(errors.not_accepted).into(), vec![message]),
+            None => (t!(errors.invalid, field = field), vec![reason.clone()]),
+        },
+        Error::TooMany { what, limit } => alone(too_many(*what, count(*limit as u64))),
         Error::TooLarge { what, limit } => {
             (t!(errors.too_large, limit = limit), vec![what.clone()])
         }
@@ -63,12 +65,24 @@ pub fn error(error: &Error) -> (String, Vec<String>) {
         Error::OtherEndpoint { run, launched, current } => {
             alone(t!(errors.other_endpoint, run = run, launched = launched, current = current))
         }
-        Error::NoProvider { reason } => (t!(errors.no_provider).into(), vec![reason.clone()]),
+        Error::NoProvider { reason } => (
+            t!(errors.no_provider).into(),
+            vec![t!(errors.no_provider_text).into(), reason.clone()],
+        ),
         Error::Unreachable { endpoint, reason } => {
             (t!(errors.unreachable, endpoint = endpoint), vec![reason.clone()])
         }
         Error::Provider { reason } => (t!(errors.provider).into(), vec![reason.clone()]),
         Error::Internal => alone(t!(errors.internal).into()),
+    }
+}
+
+fn too_many(what: Counted, n: String) -> String {
+    match what {
+        Counted::ArticlesInAnExperiment => t!(errors.too_many.articles, n = n),
+        Counted::CharactersInANote => t!(errors.too_many.characters, n = n),
+        Counted::DraftsPerPerson => t!(errors.too_many.drafts, n = n),
+        Counted::TokensPerPerson => t!(errors.too_many.tokens, n = n),
     }
 }
 

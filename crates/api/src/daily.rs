@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Error, ExportFormat, ImportPreview, Money, RunId, RunRef, RunRow, words};
+use crate::{
+    Error, ExportFormat, ImportPreview, Message, Money, RunId, RunRef, RunRow, message, words,
+};
 
 /// A task's switches, and where its automatic runs stand.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -141,6 +143,14 @@ pub struct Export {
 }
 
 /// Why a record is rejected when an earlier one had its id. The first one stands.
+pub fn repeated_id(id: &str) -> Message {
+    message!(
+        "the id `{id}` came earlier in this import",
+        "ID `{id}` は、このインポートの中で重複しています"
+    )
+}
+
+/// [`repeated_id`] in English alone.
 pub fn duplicate_id(id: &str) -> String {
-    format!("the id `{id}` came earlier in this import")
+    repeated_id(id).en
 }

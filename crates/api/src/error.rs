@@ -1,6 +1,8 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Budget, Money, Permission, Route, RunId, RunState, TaskProblem, Unavailable, words};
+use crate::{
+    Budget, Message, Money, Permission, Route, RunId, RunState, TaskProblem, Unavailable, words,
+};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -53,7 +55,15 @@ pub enum Error {
     NotFound { kind: Kind, name: String },
 
     #[error("{field}: {reason}")]
-    Invalid { field: String, reason: String },
+    Invalid {
+        field: String,
+        reason: String,
+        /// The whole of it in Japanese, for a mistake that can be made on a page.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        message_ja: Option<String>,
+    },
+    #[error("there can be at most {limit} {}", .what.to_string().replace('-', " "))]
+    TooMany { what: Counted, limit: usize },
 
     #[error("{what} is over the limit of {limit}")]
     TooLarge { what: String, limit: String },
@@ -135,13 +145,28 @@ words! {
     }
 }
 
+words! {
+    /// What a person can ask for too many of.
+    pub enum Counted {
+        ArticlesInAnExperiment,
+        CharactersInANote,
+        DraftsPerPerson,
+        TokensPerPerson,
+    }
+}
+
 impl Error {
     pub fn not_found(kind: Kind, name: impl ToString) -> Self {
         Self::NotFound { kind, name: name.to_string() }
     }
 
     pub fn invalid(field: impl Into<String>, reason: impl ToString) -> Self {
-        Self::Invalid { field: field.into(), reason: reason.to_string() }
+        Self::Invalid { field: field.into(), reason: reason.to_string(), message_ja: None }
+    }
+
+    /// [`invalid`](Self::invalid) in both languages. The Japanese is shown without `field`.
+    pub fn mistaken(field: impl Into<String>, Message { en, ja }: Message) -> Self {
+        Self::Invalid { field: field.into(), reason: en, message_ja: Some(ja) }
     }
 }
 

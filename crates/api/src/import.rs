@@ -3,7 +3,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Article, words};
+use crate::{Article, Message, words};
 
 /// What a person can say about a file. Whatever is left out is worked out from the file.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -131,6 +131,17 @@ pub struct Rejection {
     #[serde(flatten)]
     pub place: Place,
     pub reason: String,
+    pub reason_ja: String,
+}
+
+impl Rejection {
+    pub fn new(place: Place, Message { en, ja }: Message) -> Self {
+        Self { place, reason: en, reason_ja: ja }
+    }
+
+    pub fn message(&self) -> Message {
+        Message { en: self.reason.clone(), ja: self.reason_ja.clone() }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

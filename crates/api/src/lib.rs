@@ -29,6 +29,8 @@ mod studio;
 mod task;
 mod time;
 
+pub use katachi_schema::{Message, Text, message};
+
 pub use self::access::*;
 pub use self::account::*;
 pub use self::article::*;

@@ -40,6 +40,17 @@ impl TaskCoverage {
     }
 }
 
+/// How far a new installation has come on the way to its first published output.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct FirstSteps {
+    /// A Region or a local model is set.
+    pub connected: bool,
+    /// Something has been sent to a model.
+    pub tried: bool,
+    /// A run has made outputs to review.
+    pub ran: bool,
+}
+
 /// What waits for a person.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Check, DecisionId, OutputId, OutputStatus, OutputView, RunId, Timestamp, words};
+use crate::{
+    Cause, Check, DecisionId, OutputId, OutputStatus, OutputView, RunId, Timestamp, words,
+};
 
 words! {
     /// Why an output is in the queue. The lanes are read in this order.
@@ -162,6 +164,18 @@ pub struct Decision {
     pub edit: Option<OutputId>,
     pub reviewer: String,
     pub decided_at: Timestamp,
+}
+
+/// A regeneration that has brought no new output, and will not unless someone acts.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct FailedRegeneration {
+    /// The output that was sent back.
+    pub output: OutputId,
+    pub article: String,
+    pub title: String,
+    pub run: RunId,
+    /// Absent when its run was stopped before an attempt failed.
+    pub cause: Option<Cause>,
 }
 
 /// How one field differs between two outputs, character by character.

@@ -1,6 +1,8 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{AttemptId, ItemId, JobId, Money, Route, RunId, Timestamp, Usage, words};
+use crate::{
+    AttemptId, ExperimentId, ItemId, JobId, Message, Money, Route, RunId, Timestamp, Usage, words,
+};
 
 words! {
     pub enum RunState {
@@ -33,6 +35,10 @@ pub struct RunRow {
     pub endpoint: String,
     pub state: RunState,
     pub pause: Option<Pause>,
+    /// The experiment that it is an arm of. Its outputs are then never published.
+    pub experiment: Option<ExperimentId>,
+    /// An editor asked for one output again, and will decide on it in review.
+    pub regeneration: bool,
     pub total: u64,
     pub usable: u64,
     pub failed: u64,
@@ -51,6 +57,11 @@ pub struct RunRow {
 impl RunRow {
     pub fn unfinished(&self) -> u64 {
         self.total - self.usable - self.failed - self.cancelled
+    }
+
+    /// Whether it works through the archive, and so ends in a sign-off.
+    pub fn is_ordinary(&self) -> bool {
+        self.experiment.is_none() && !self.regeneration
     }
 
     pub fn cost_per_usable(&self) -> Option<Money> {
@@ -80,6 +91,9 @@ pub struct Pause {
     pub reason: PauseReason,
     /// The provider's own words, where it had any.
     pub detail: Option<String>,
+    /// At the cap: the lowest cap under which it could go on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub needed_usd: Option<Money>,
     /// Set when the cause should pass by itself.
     pub resumes_at: Option<Timestamp>,
 }
@@ -150,11 +164,18 @@ impl Cause {
 pub struct Failure {
     pub cause: Cause,
     pub message: String,
+    /// Present where the words are the judge's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message_ja: Option<String>,
 }
 
 impl Failure {
     pub fn new(cause: Cause, message: impl ToString) -> Self {
-        Self { cause, message: message.to_string() }
+        Self { cause, message: message.to_string(), message_ja: None }
+    }
+
+    pub fn worded(cause: Cause, Message { en, ja }: Message) -> Self {
+        Self { cause, message: en, message_ja: Some(ja) }
     }
 
     /// Whether a call that ended like this, with no reply, counts as spent.

@@ -54,6 +54,8 @@ pub struct Judged {
     /// Why it is not usable.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason_ja: Option<String>,
     pub flags: Vec<Flag>,
 }
 

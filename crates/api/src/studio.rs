@@ -172,6 +172,9 @@ words! {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct TryOut {
+    /// Whose checks judge the outputs. Without a saved task, they are those that a new one would get.
+    #[serde(default)]
+    pub task: Option<String>,
     pub source: TaskSource,
     /// The ids of one to five articles.
     pub articles: Vec<String>,

@@ -75,7 +75,12 @@ pub async fn restore(backup: &Path, database: &DatabaseUrl) -> Result<()> {
 /// The original may still be at work, so a copy must send nothing by itself. Even its jobs are
 /// held: reading one would remove the files that the original is waiting for.
 async fn stand_down(copy: &Store) -> Result<()> {
-    let pause = Json(Pause { reason: PauseReason::Restored, detail: None, resumes_at: None });
+    let pause = Json(Pause {
+        reason: PauseReason::Restored,
+        detail: None,
+        needed_usd: None,
+        resumes_at: None,
+    });
     let mut tx = copy.write().await?;
     for statement in [
         sql!("UPDATE runs SET state = 'paused', pause = :pause WHERE ended_at IS NULL", pause),

@@ -33,8 +33,11 @@ pub struct Judge {
 
 impl Judge {
     pub fn judge(&self, output: &Value, article: Option<&Article>) -> Judged {
-        let reason = self.task.judge_output(output).err().map(|failure| failure.message);
-        Judged { usable: reason.is_none(), reason, flags: self.checker.check(output, article) }
+        let failure = self.task.judge_output(output).err();
+        let (reason, reason_ja) =
+            failure.map_or((None, None), |it| (Some(it.message), it.message_ja));
+        let flags = self.checker.check(output, article);
+        Judged { usable: reason.is_none(), reason, reason_ja, flags }
     }
 
     /// Also flags an output that repeats one given earlier for another article.
@@ -116,6 +119,20 @@ impl Engine {
         let task = compile(&version.source, &model).await?;
         let seen = (!checks.off.contains(&Check::Duplicate)).then(HashMap::new);
         Ok(Judge { task, seen, checker: fitted_checker(checks, version.source).await? })
+    }
+
+    /// The checker for files that are not saved, whether or not their task is.
+    pub(crate) async fn draft_checker(
+        &self,
+        actor: &Actor,
+        task: Option<&str>,
+        source: &TaskSource,
+    ) -> Result<Checker> {
+        let checks = match self.checks(actor, task.unwrap_or_default()).await {
+            Err(Error::NotFound { .. }) => starter_checks(source).await?,
+            saved => saved?,
+        };
+        fitted_checker(checks, source.clone()).await
     }
 
     /// Judges the generated outputs that earlier checks judged, and returns how many they were.
@@ -283,6 +300,11 @@ fn stored_output(row: &Row) -> Result<Checking<OutputId>> {
         usable: Usable { output: row.json("value")?, flags },
         checked: Checked::default(),
     })
+}
+
+pub(crate) async fn starter_checks(source: &TaskSource) -> Result<Checks> {
+    let source = source.clone();
+    off_thread(move || katachi_task::starter_checks(&source)).await
 }
 
 async fn validate(checks: &Checks, source: &TaskSource) -> Result<()> {

@@ -13,6 +13,7 @@ mod clock;
 mod experiments;
 mod export;
 mod feed;
+mod first_steps;
 mod models;
 mod outputs;
 mod overview;

@@ -1,8 +1,8 @@
 //! Tasks and their immutable versions.
 
 use katachi_api::{
-    Actor, AuditAction, Error, Kind, Model, Page, Paging, Permission, Result, SaveVersion, Saved,
-    TaskSource, VersionRow, VersionView,
+    Actor, AuditAction, Checks, Error, Kind, Model, Page, Paging, Permission, Result, SaveVersion,
+    Saved, TaskSource, VersionRow, VersionView, message,
 };
 use katachi_task::Task;
 use serde_json::json;
@@ -135,13 +135,8 @@ impl Engine {
         if tx.value(is_new()).await? {
             for (name, save, compiled) in &starters {
                 self.insert_version(&mut tx, "Katachi", name, save, compiled).await?;
-                let checks = Json(katachi_task::starter_checks(name));
-                tx.execute(sql!(
-                    "UPDATE tasks SET checks = :checks WHERE name = :name",
-                    checks,
-                    name
-                ))
-                .await?;
+                give_starter_checks(&mut tx, name, &katachi_task::starter_checks(&save.source))
+                    .await?;
             }
         }
         tx.commit().await
@@ -190,6 +185,13 @@ impl Engine {
             .await?;
         Ok(version)
     }
+}
+
+pub(crate) async fn give_starter_checks(tx: &mut Tx, task: &str, checks: &Checks) -> Result<()> {
+    let checks = Json(checks);
+    tx.execute(sql!("UPDATE tasks SET checks = :checks WHERE name = :task", checks, task))
+        .await
+        .map(drop)
 }
 
 pub(crate) async fn compile(source: &TaskSource, model: &Model) -> Result<Task> {
@@ -251,8 +253,11 @@ pub(crate) fn check_name(name: &str) -> Result<()> {
     if plain && name.chars().count() <= 64 {
         return Ok(());
     }
-    let rule = "use up to 64 letters, digits, `-`, `_` and `.`, starting with a letter or digit";
-    Err(Error::invalid(format!("task name `{name}`"), rule))
+    let rule = message!(
+        "use up to 64 letters, digits, `-`, `_` and `.`, starting with a letter or digit",
+        "タスク名は文字か数字で始まる64文字以内にしてください。記号は `-`、`_`、`.` が使えます。",
+    );
+    Err(Error::mistaken(format!("task name `{name}`"), rule))
 }
 
 /// `task pull` writes a file of this name, which must stay inside its folder.
@@ -260,7 +265,8 @@ fn check_file_name(name: &str) -> Result<()> {
     let special = |c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c);
     if name.is_empty() || name.len() > 200 || name.starts_with(['.', '~']) || name.contains(special)
     {
-        return Err(Error::invalid(format!("reference `{name}`"), "not a plain file name"));
+        let rule = message!("not a plain file name", "`{name}` は参照ファイルの名前に使えません。");
+        return Err(Error::mistaken(format!("reference `{name}`"), rule));
     }
     Ok(())
 }

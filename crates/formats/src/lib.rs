@@ -4,6 +4,7 @@ mod export;
 mod html;
 mod import;
 mod output_columns;
+mod reason;
 mod task_folder;
 mod text;
 

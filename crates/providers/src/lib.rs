@@ -71,7 +71,7 @@ impl Providers {
                 None => self.aws().await?.ping(model).await,
             }
         };
-        answered.await.map_err(|Failure { cause, message: reason }| match cause {
+        answered.await.map_err(|Failure { cause, message: reason, .. }| match cause {
             Cause::Denied => Error::NoProvider { reason },
             _ => Error::Unreachable { endpoint, reason },
         })

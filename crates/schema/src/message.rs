@@ -1,6 +1,8 @@
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
-/// A sentence about one schema, in both of the interface's languages.
+/// A sentence in both of the interface's languages.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Message {
     pub en: String,
@@ -10,6 +12,21 @@ pub struct Message {
 impl Message {
     pub fn get(&self, language: Language) -> &str {
         language.pick(&self.en, &self.ja)
+    }
+}
+
+/// The command line, the log and the model are told in English.
+impl fmt::Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.en)
+    }
+}
+
+impl std::error::Error for Message {}
+
+impl From<Text> for Message {
+    fn from(Text { en, ja }: Text) -> Self {
+        Self { en: en.into(), ja: ja.into() }
     }
 }
 
@@ -43,6 +60,7 @@ impl Language {
 }
 
 /// Formats a [`Message`] from an English and a Japanese format string.
+#[macro_export]
 macro_rules! message {
     ($en:literal, $ja:literal $(,)?) => {
         $crate::Message { en: format!($en), ja: format!($ja) }

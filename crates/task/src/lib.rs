@@ -3,12 +3,8 @@
 //! A [`Task`] is compiled once per version. It then renders an article into a [`Prompt`], builds
 //! the [`Request`] for it, and gives its [`Judgement`] of the reply, the same way on every route.
 
-/// A message in English and Japanese, each written as for `format!` with captured arguments.
-macro_rules! message {
-    ($en:literal, $ja:literal $(,)?) => {
-        katachi_schema::Message { en: format!($en), ja: format!($ja) }
-    };
-}
+#[macro_use(message)]
+extern crate katachi_schema;
 
 mod checks;
 pub mod compare;

@@ -1,6 +1,6 @@
 //! The list of models, and the ways in which a task can name one.
 
-use katachi_api::{Dialect, Error, Model, Money, Prices, Thinking, Timestamp};
+use katachi_api::{Dialect, Error, Message, Model, Money, Prices, Thinking, Timestamp};
 use serde::Deserialize;
 
 const LOCAL: &str = "local/";
@@ -91,13 +91,27 @@ pub fn validate_model(model: &Model) -> Result<(), Error> {
     require(
         is_bare && is_id && !id.starts_with("arn:") && (1..=200).contains(&id.len()),
         "id",
-        "must be a foundation model's id, without a profile's prefix or an ARN",
+        message!(
+            "must be a foundation model's id, without a profile's prefix or an ARN",
+            "には、プロファイルの接頭辞や ARN を除いた基盤モデルの ID を入力してください"
+        ),
     )?;
     let name_length = model.name.trim().chars().count();
-    require((1..=100).contains(&name_length), "name", "must have 1 to 100 characters")?;
+    require(
+        (1..=100).contains(&name_length),
+        "name",
+        message!("must have 1 to 100 characters", "は1〜100文字にしてください"),
+    )?;
     let is_date = model.as_of.split('-').map(str::len).eq([4, 2, 2])
         && model.as_of.parse::<Timestamp>().is_ok();
-    require(is_date, "as_of", "must be a date such as 2027-01-02")?;
+    require(
+        is_date,
+        "as_of",
+        message!(
+            "must be a date such as 2027-01-02",
+            "には 2027-01-02 のような日付を入力してください"
+        ),
+    )?;
     within("context_tokens", model.context_tokens, 1_000, 100_000_000)?;
     within("max_output_tokens", model.max_output_tokens, 1, model.context_tokens)?;
     within("tokens_per_minute", model.tokens_per_minute, 1, 1_000_000_000_000)?;
@@ -106,7 +120,10 @@ pub fn validate_model(model: &Model) -> Result<(), Error> {
         model.dialect != Dialect::Openai
             || matches!(model.thinking, Thinking::None | Thinking::Always),
         "thinking",
-        "must be `none` or `always` in the OpenAI dialect, which has no switch for it",
+        message!(
+            "must be `none` or `always` in the OpenAI dialect, which has no switch for it",
+            "は、OpenAI 形式では切り替えられないため `none` か `always` にしてください"
+        ),
     )?;
     if let Some(minimum) = model.cache_min_tokens {
         within("cache_min_tokens", minimum, 1, model.context_tokens)?;
@@ -134,10 +151,31 @@ fn validate_prices(model: &Model, prices: &Prices) -> Result<(), Error> {
         ("prices.cache_write", prices.cache_write, caching, Money::ZERO),
     ] {
         match price {
-            None => require(!needed, field, "is needed, since the model has that route")?,
+            None => require(
+                !needed,
+                field,
+                message!(
+                    "is needed, since the model has that route",
+                    "は、モデルがその経路に対応しているため必須です"
+                ),
+            )?,
             Some(price) => {
-                require(price >= least, field, "must be above zero; leave out unknown prices")?;
-                require(price <= DEAREST, field, "must be at most $10,000 per million tokens")?;
+                require(
+                    price >= least,
+                    field,
+                    message!(
+                        "must be above zero; leave out unknown prices",
+                        "は0より大きくしてください。不明な料金は空欄にします"
+                    ),
+                )?;
+                require(
+                    price <= DEAREST,
+                    field,
+                    message!(
+                        "must be at most $10,000 per million tokens",
+                        "は100万トークンあたり $10,000 以下にしてください"
+                    ),
+                )?;
             }
         }
     }
@@ -152,9 +190,13 @@ fn within<T: PartialOrd + std::fmt::Display>(
     least: T,
     most: T,
 ) -> Result<(), Error> {
-    require(least <= value && value <= most, field, &format!("must be from {least} to {most}"))
+    require(
+        least <= value && value <= most,
+        field,
+        message!("must be from {least} to {most}", "は {least} から {most} の範囲にしてください"),
+    )
 }
 
-fn require(holds: bool, field: &str, reason: &str) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::invalid(field, reason)) }
+fn require(holds: bool, field: &str, Message { en, ja }: Message) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::mistaken(field, message!("{en}", "`{field}` {ja}。"))) }
 }

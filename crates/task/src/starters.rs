@@ -1,4 +1,7 @@
 use katachi_api::{Check, Checks, ReferenceColumn, TaskSource};
+use serde_json::{Map, Value};
+
+use crate::Checker;
 
 /// Embeds a folder of `starters/`, with the references named.
 macro_rules! starter {
@@ -24,18 +27,32 @@ pub fn starters() -> Vec<(&'static str, TaskSource)> {
     vec![starter!("summary"), starter!("evaluation"), starter!("tags", "tags.csv")]
 }
 
-/// The checks that the starter of this name comes with.
-pub fn starter_checks(name: &str) -> Checks {
+/// The checks that a new task begins with: those of the starter that has most of its fields in the
+/// task's schema, however else the two have come to differ.
+pub fn starter_checks(source: &TaskSource) -> Checks {
+    let own = field_names(source);
+    let is_kept = |(_, starter): &(_, TaskSource)| {
+        let fields = field_names(starter);
+        fields.iter().filter(|field| own.contains(field)).count() * 2 > fields.len()
+    };
     let mut checks = Checks::default();
-    match name {
+    match starters().into_iter().find(is_kept) {
         // An evaluation points out what the article lacks.
-        "evaluation" => checks.off.extend([Check::UnsupportedName, Check::UnsupportedNumber]),
-        "tags" => checks.references.push(ReferenceColumn {
+        Some(("evaluation", _)) => {
+            checks.off.extend([Check::UnsupportedName, Check::UnsupportedNumber])
+        }
+        Some(("tags", _)) => checks.references.push(ReferenceColumn {
             field: "tags".into(),
             file: "tags.csv".into(),
             column: "name".into(),
         }),
         _ => {}
     }
-    checks
+    // The list of tags may have been replaced by a file of another name, or with other columns.
+    if Checker::new(&checks, source).is_ok() { checks } else { Checks::default() }
+}
+
+fn field_names(source: &TaskSource) -> Vec<String> {
+    let schema: Value = serde_json::from_str(&source.schema).unwrap_or_default();
+    schema["properties"].as_object().into_iter().flat_map(Map::keys).cloned().collect()
 }

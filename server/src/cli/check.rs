@@ -34,7 +34,7 @@ pub(super) async fn run(Args { task, file }: Args, cx: &Context) -> Result<ExitC
         let judged = line.and_then(|line| judge_line(&mut judge, line)).unwrap_or_else(|reason| {
             all_read = false;
             tell(format!("{name}, line {number}: {reason}"));
-            Judged { usable: false, reason: Some(reason), flags: Vec::new() }
+            Judged { usable: false, reason: Some(reason), reason_ja: None, flags: Vec::new() }
         });
         answer.clear();
         write_json_line(&mut answer, &judged);

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context as _, Result};
 use indicatif::ProgressBar;
 use katachi_api::{
-    DateOrder, ImportFormat, ImportOptions, ImportReport, Markup, Rejection, duplicate_id,
+    DateOrder, ImportFormat, ImportOptions, ImportReport, Markup, Rejection, repeated_id,
 };
 use katachi_engine::{Import, Source};
 use katachi_formats::{
@@ -128,12 +128,10 @@ pub(super) fn dry_run(args: Args, columns: Option<&OutputColumns>) -> Result<Exi
                 written = out.write_all(&line);
             }
             Outcome::Read(record) => {
-                report.reject(Rejection {
-                    place,
-                    reason: duplicate_id(record["id"].as_str().unwrap_or_default()),
-                });
+                let reason = repeated_id(record["id"].as_str().unwrap_or_default());
+                report.reject(Rejection::new(place, reason));
             }
-            Outcome::Rejected(reason) => report.reject(Rejection { place, reason }),
+            Outcome::Rejected(reason) => report.reject(Rejection::new(place, reason)),
             Outcome::Skipped(kind) => report.skip(kind),
         }
         if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
@@ -147,8 +145,8 @@ pub(super) fn dry_run(args: Args, columns: Option<&OutputColumns>) -> Result<Exi
                 print(record.map(|found| json!({ "id": found.id, "output": found.output })))
             }),
         };
-        if let Err(Rejection { place, reason }) = read {
-            _ = print(Record { place, outcome: Outcome::Rejected(reason) });
+        if let Err(rejection) = read {
+            _ = print(rejection.into());
         }
     }
     written.and_then(|()| out.flush())?;

@@ -67,7 +67,7 @@ fn status(error: &Error) -> StatusCode {
         | NameTaken
         | LastAdmin => StatusCode::CONFLICT,
         LinkExpired => StatusCode::GONE,
-        TooLarge { .. } => StatusCode::PAYLOAD_TOO_LARGE,
+        TooLarge { .. } | TooMany { .. } => StatusCode::PAYLOAD_TOO_LARGE,
         InvalidTask { .. } | Unpriced { .. } | RouteUnavailable { .. } => {
             StatusCode::UNPROCESSABLE_ENTITY
         }

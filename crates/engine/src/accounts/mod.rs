@@ -11,7 +11,7 @@ mod sessions;
 mod throttle;
 mod tokens;
 
-use katachi_api::{Actor, Error, Kind, Result, Role, Timestamp, User, UserId, UserState};
+use katachi_api::{Actor, Error, Kind, Result, Role, Timestamp, User, UserId, UserState, message};
 
 pub use self::credentials::Credential;
 pub use self::sessions::Session;
@@ -54,7 +54,11 @@ impl Account {
 
     fn require_enabled(&self) -> Result<()> {
         if self.disabled {
-            return Err(Error::invalid(&self.name, "this person is disabled; enable them first"));
+            let reason = message!(
+                "this person is disabled; enable them first",
+                "このメンバーは無効になっています。先に有効にしてください。"
+            );
+            return Err(Error::mistaken(&self.name, reason));
         }
         Ok(())
     }

@@ -1,7 +1,8 @@
 //! API tokens. Everyone manages their own, and admins manage everyone's.
 
 use katachi_api::{
-    Actor, AuditAction, CreateToken, CreatedToken, Error, Kind, Permission, Result, Token, TokenId,
+    Actor, AuditAction, Counted, CreateToken, CreatedToken, Error, Kind, Permission, Result, Token,
+    TokenId, message,
 };
 use serde_json::json;
 
@@ -27,8 +28,11 @@ impl Engine {
         }
         let label = token.label.trim();
         if label.chars().count() > MAX_LABEL_CHARACTERS || label.contains(char::is_control) {
-            let reason = format!("expected one line of at most {MAX_LABEL_CHARACTERS} characters");
-            return Err(Error::invalid("label", reason));
+            let reason = message!(
+                "expected one line of at most {MAX_LABEL_CHARACTERS} characters",
+                "ラベルは{MAX_LABEL_CHARACTERS}文字以内の1行にしてください。"
+            );
+            return Err(Error::mistaken("label", reason));
         }
         if token.days.is_some_and(|days| !(1..=MAX_DAYS).contains(&days)) {
             return Err(Error::invalid("days", format!("expected 1 to {MAX_DAYS}")));
@@ -41,11 +45,7 @@ impl Engine {
         let secret = self.issue(&mut tx, Purpose::Token, Some(owner.id), label, expires_at).await?;
         let owned = self.find_tokens(&mut tx, actor, sql!("u.id = :id", id = owner.id)).await?;
         if owned.len() > MAX_TOKENS_EACH {
-            let limit = MAX_TOKENS_EACH.to_string();
-            return Err(Error::TooLarge {
-                what: "the number of one person's tokens".into(),
-                limit,
-            });
+            return Err(Error::TooMany { what: Counted::TokensPerPerson, limit: MAX_TOKENS_EACH });
         }
         let about = owned.into_iter().next().expect("the newest is the one just issued");
         self.audit(&mut tx, actor, AuditAction::CreateToken, &owner.name, detail(&about)).await?;

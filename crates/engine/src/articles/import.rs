@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use katachi_api::{
-    Actor, AuditAction, Error, ImportOptions, ImportReport, Permission, Rejection, Result, Upsert,
+    Actor, AuditAction, Error, ImportOptions, ImportReport, Permission, Position, Rejection,
+    Result, Upsert, message, repeated_id,
 };
 use katachi_formats::{
     ImportedOutput, Outcome, OutputColumns, Record, Source, read_articles, read_outputs,
@@ -87,17 +88,29 @@ impl Engine {
         let report = importer.finish(&names, outputs).await?;
         stored?;
 
-        let Err(Rejection { place, reason }) = parser.await.map_err(internal)? else {
-            return Ok(report);
-        };
-        Err(match report.added + report.updated {
-            0 => Error::invalid(place.to_string(), reason),
-            kept => {
-                let reason = format!("{reason} (the {kept} records before that were kept)");
-                Error::invalid(place.to_string(), reason)
-            }
-        })
+        match parser.await.map_err(internal)? {
+            Ok(()) => Ok(report),
+            Err(rejection) => Err(stopped_by(rejection, report.added + report.updated)),
+        }
     }
+}
+
+fn stopped_by(Rejection { place, reason, reason_ja }: Rejection, kept: u64) -> Error {
+    let at = match place.position {
+        None => place.file.clone(),
+        Some(Position::Line(number) | Position::Row(number)) => {
+            format!("{} {number}行目", place.file)
+        }
+        Some(Position::Entry(number)) => format!("{} {number}件目", place.file),
+    };
+    let message = match kept {
+        0 => message!("{reason}", "{at}：{reason_ja}"),
+        _ => message!(
+            "{reason} (the {kept} records before that were kept)",
+            "{at}：{reason_ja}（その前の{kept}件は保存しました）",
+        ),
+    };
+    Error::mistaken(place.to_string(), message)
 }
 
 struct Importer<'a> {
@@ -122,8 +135,14 @@ impl Importer<'_> {
         }
         let now = engine.clock.now();
         let mut tx = engine.store.write().await?;
-        let stored = match self.task {
-            None => upsert(&mut tx, &articles, token, now).await?,
+        let stored: Vec<_> = match self.task {
+            None => {
+                let stored =
+                    upsert(&mut tx, &articles, token, now).await?.into_iter().zip(&articles);
+                stored
+                    .map(|(stored, article)| stored.map_err(|_| repeated_id(article.id())))
+                    .collect()
+            }
             Some(task) => engine.import_outputs(&mut tx, actor, task, &outputs, token).await?,
         };
         tx.execute(sql!(
@@ -149,7 +168,7 @@ impl Importer<'_> {
                 Ok(Upsert::Added) => self.report.added += 1,
                 Ok(Upsert::Updated) => self.report.updated += 1,
                 Ok(Upsert::Unchanged) => self.report.unchanged += 1,
-                Err(reason) => self.report.reject(Rejection { place, reason }),
+                Err(reason) => self.report.reject(Rejection::new(place, reason)),
             }
         }
         Ok(())
@@ -214,8 +233,8 @@ fn parse(
             }),
         };
         match read {
-            Err(Rejection { place, reason }) if several => {
-                _ = put(Record { place, outcome: Outcome::Rejected(reason) });
+            Err(rejection) if several => {
+                _ = put(rejection.into());
                 Ok(())
             }
             other => other,

@@ -2,11 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use katachi_api::{Actor, Result, Upsert, duplicate_id};
+use katachi_api::{Actor, Message, Result, Upsert, message, repeated_id};
 use katachi_formats::ImportedOutput;
 use serde_json::Value;
 
-use super::upsert::Stored;
 use crate::Engine;
 use crate::outputs::{self, NewOutput, Origin};
 use crate::store::{Row, Tx, list, sql};
@@ -29,7 +28,7 @@ impl Engine {
         task: i64,
         found: &[&ImportedOutput],
         import: i64,
-    ) -> Result<Vec<Stored>> {
+    ) -> Result<Vec<Result<Upsert, Message>>> {
         tx.lock("articles").await?;
         let ids = list(found.iter().map(|found| &found.id));
         let query = sql!(
@@ -47,9 +46,12 @@ impl Engine {
 
         let (mut seen, mut changed) = (HashSet::new(), Vec::new());
         let mut decide = |ImportedOutput { id, output }: &ImportedOutput| match known.get(id) {
-            None => Err(format!("there is no article `{id}`; import the articles first")),
+            None => Err(message!(
+                "there is no article `{id}`; import the articles first",
+                "記事 `{id}` がありません。先に記事をインポートしてください"
+            )),
             Some(known) if !seen.insert(known.key) || known.seen_in == import => {
-                Err(duplicate_id(id))
+                Err(repeated_id(id))
             }
             Some(known) if known.imported.as_ref().and_then(Value::as_object) == Some(output) => {
                 Ok(Upsert::Unchanged)

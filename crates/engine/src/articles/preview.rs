@@ -80,7 +80,7 @@ fn of_outputs(
             Outcome::Read(found) => {
                 outputs.push(OutputPreview { id: found.id, output: found.output.into() });
             }
-            Outcome::Rejected(reason) => survey.rejections.push(Rejection { place, reason }),
+            Outcome::Rejected(reason) => survey.rejections.push(Rejection::new(place, reason)),
             Outcome::Skipped(_) => {}
         }
         match outputs.len() + survey.rejections.len() {

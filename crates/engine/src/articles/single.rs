@@ -52,7 +52,7 @@ fn read_one(fields: Map<String, Value>) -> Result<Incoming, String> {
     let read = read_articles(Source::stream("article", line.as_bytes()), &options, |record| {
         article = match record.outcome {
             Outcome::Read(article) => Ok(Incoming::new(article)),
-            Outcome::Rejected(reason) => Err(reason),
+            Outcome::Rejected(reason) => Err(reason.en),
             Outcome::Skipped(kind) => Err(format!("an import would skip it as `{kind}`")),
         };
         ControlFlow::Break(())

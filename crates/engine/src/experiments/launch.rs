@@ -1,8 +1,9 @@
 //! Planning, launching and stopping an experiment.
 
 use katachi_api::{
-    Actor, Arm, ArmPlan, AuditAction, Compare, Contender, Error, ExperimentId, ExperimentPlan,
-    ExperimentRow, Launch, Money, Permission, Result, Route, RoutePlan, Selection,
+    Actor, Arm, ArmPlan, AuditAction, Compare, Contender, Counted, Error, ExperimentId,
+    ExperimentPlan, ExperimentRow, Launch, Money, Permission, Result, Route, RoutePlan, Selection,
+    message,
 };
 use serde_json::json;
 
@@ -165,7 +166,9 @@ impl Engine {
             articles = db.all(sql!("SELECT key FROM (:sendable) s", sendable), Row::first).await?;
         }
         if articles.is_empty() {
-            return Err(Error::invalid("selection", "it has no article that can be sent"));
+            let reason =
+                message!("it has no article that can be sent", "送信できる記事がありません。");
+            return Err(Error::mistaken("selection", reason));
         }
         Ok(Sides {
             baseline: self.side(&compare.task, compare.baseline, &articles).await?,
@@ -205,9 +208,9 @@ impl Engine {
             }
         };
         if keys.len() > MOST_ARTICLES {
-            return Err(Error::TooLarge {
-                what: "the experiment".into(),
-                limit: format!("{MOST_ARTICLES} articles"),
+            return Err(Error::TooMany {
+                what: Counted::ArticlesInAnExperiment,
+                limit: MOST_ARTICLES,
             });
         }
         Ok(keys)

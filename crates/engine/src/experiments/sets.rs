@@ -1,6 +1,6 @@
 //! Saved article sets, so that one experiment after another can use the same articles.
 
-use katachi_api::{Actor, ArticleSet, Error, Kind, Permission, Result};
+use katachi_api::{Actor, ArticleSet, Error, Kind, Permission, Result, message};
 
 use crate::Engine;
 use crate::store::{Db, Row, Tx, row, sql};
@@ -28,9 +28,12 @@ pub(super) async fn members(db: &mut Db, name: &str) -> Result<Vec<i64>> {
 /// A set never changes, or experiments on it could not be set beside each other.
 pub(super) async fn save(tx: &mut Tx, name: &str, keys: &[i64]) -> Result<()> {
     if name.trim().is_empty() || name.chars().count() > LONGEST_NAME {
-        return Err(Error::invalid(
+        return Err(Error::mistaken(
             "save_set",
-            format!("a name has 1 to {LONGEST_NAME} characters"),
+            message!(
+                "a name has 1 to {LONGEST_NAME} characters",
+                "記事セットの名前は1〜{LONGEST_NAME}文字にしてください。"
+            ),
         ));
     }
     if tx.value(sql!("SELECT EXISTS (SELECT 1 FROM article_sets WHERE name = :name)", name)).await?

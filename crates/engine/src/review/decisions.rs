@@ -1,8 +1,8 @@
 //! Approving, editing, rejecting and regenerating one output, and taking that back.
 
 use katachi_api::{
-    Actor, AuditAction, Decide, Decision, DecisionId, DecisionKind, Error, Kind, OutputId,
-    OutputStatus, Permission, Result, ReviewAction,
+    Actor, AuditAction, Counted, Decide, Decision, DecisionId, DecisionKind, Error, Judged, Kind,
+    OutputId, OutputStatus, Permission, Result, ReviewAction, message,
 };
 use katachi_task::EditorsNote;
 use serde_json::{Value, json};
@@ -33,8 +33,13 @@ impl Engine {
         check_note(note, kind)?;
         let mut new_value = None;
         if let (DecisionKind::Edit, ReviewAction::Edit { value }) = (kind, &decide.action) {
-            if let Some(reason) = self.try_edit(actor, id, value.clone()).await?.reason {
-                return Err(Error::invalid("value", reason));
+            let Judged { reason, reason_ja, .. } = self.try_edit(actor, id, value.clone()).await?;
+            if let Some(reason) = reason {
+                return Err(Error::Invalid {
+                    field: "value".into(),
+                    reason,
+                    message_ja: reason_ja,
+                });
             }
             new_value = Some(value);
         }
@@ -245,11 +250,17 @@ async fn set_status(tx: &mut Tx, id: OutputId, status: OutputStatus) -> Result<(
 
 fn check_note(note: &str, kind: DecisionKind) -> Result<()> {
     if note.chars().count() > MAX_NOTE_CHARACTERS {
-        let limit = format!("{MAX_NOTE_CHARACTERS} characters");
-        return Err(Error::TooLarge { what: "the note".into(), limit });
+        return Err(Error::TooMany {
+            what: Counted::CharactersInANote,
+            limit: MAX_NOTE_CHARACTERS,
+        });
     }
     if note.is_empty() && kind == DecisionKind::Regenerate {
-        return Err(Error::invalid("note", "say what the model should do differently"));
+        let reason = message!(
+            "say what the model should do differently",
+            "モデルに直してほしい点を書いてください。"
+        );
+        return Err(Error::mistaken("note", reason));
     }
     Ok(())
 }

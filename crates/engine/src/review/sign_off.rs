@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use katachi_api::{
     Actor, AuditAction, Check, CheckCount, Dismiss, Error, OutputId, Permission, Result, RunId,
-    Sample, SampleTarget, SignOff, Signature,
+    Sample, SampleTarget, SignOff, Signature, message,
 };
 use katachi_task::{defect_bound, sample_size};
 use serde_json::json;
@@ -111,7 +111,11 @@ impl Engine {
     ) -> Result<SampleTarget> {
         actor.require(Permission::Publish)?;
         if !TARGETS.contains(&target) {
-            return Err(Error::invalid("target", "give a rate from 0.001 (0.1%) to 0.5 (50%)"));
+            let reason = message!(
+                "give a rate from 0.001 (0.1%) to 0.5 (50%)",
+                "不良率は 0.1% から 50% の範囲で指定してください。"
+            );
+            return Err(Error::mistaken("target", reason));
         }
         let mut tx = self.store.write().await?;
         let id = task_id(&mut tx, task).await?;

@@ -149,16 +149,21 @@ impl LockedRun {
         if self.state == RunState::Running {
             self.state = RunState::Paused;
             let resumes_at = passes_in_minutes.map(|minutes| now + Duration::from_mins(minutes));
-            self.pause = Some(Pause { reason, detail, resumes_at });
+            self.pause = Some(Pause { reason, detail, needed_usd: None, resumes_at });
         }
     }
 
     /// Work that needs `needed` does not fit. Money in flight may come back, so only a run with
     /// none pauses.
     pub(crate) fn meet_cap(&mut self, needed: Money, now: Timestamp) {
-        if self.reserved == Money::ZERO {
-            let detail = format!("going on needs a cap of at least {}", self.spent + needed);
-            self.pause(PauseReason::Cap, Some(detail), now);
+        if self.reserved == Money::ZERO && self.state == RunState::Running {
+            let cap = self.spent + needed;
+            self.pause(
+                PauseReason::Cap,
+                Some(format!("going on needs a cap of at least {cap}")),
+                now,
+            );
+            self.pause = self.pause.take().map(|pause| Pause { needed_usd: Some(cap), ..pause });
         }
     }
 

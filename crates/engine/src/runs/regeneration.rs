@@ -1,20 +1,63 @@
 //! A regeneration is a run of one item, whose request carries an editor's note.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use katachi_api::{Actor, Error, Launch, Money, Result, Route, Selection};
+use katachi_api::{
+    Actor, Error, FailedRegeneration, Launch, Money, Permission, Result, Route, Selection,
+};
 use katachi_task::{Adjustment, EditorsNote};
 
 use super::plan::Planned;
 use crate::outputs::published_inputs;
-use crate::store::{Json, Tx, sql};
+use crate::store::{Json, Row, Tx, sql};
 use crate::worker::Retries;
 use crate::{Engine, off_thread};
 
 /// The cap, in worst cases of one attempt. It leaves room for retries.
 const ATTEMPTS_RESERVED: u64 = 3;
+/// How long an editor is reminded of one that failed. Its article is due again meanwhile.
+const REMINDED_FOR: Duration = Duration::from_hours(7 * 24);
+const FAILURES_SHOWN: i64 = 20;
 
 impl Engine {
+    /// The actor's recent regenerations that brought nothing, newest first. One is left out once
+    /// its article has been decided on again, or has a later output.
+    pub async fn failed_regenerations(&self, actor: &Actor) -> Result<Vec<FailedRegeneration>> {
+        actor.require(Permission::Review)?;
+        let query = sql!(
+            "SELECT d.output_id, a.id AS article, v.title, r.id AS run, i.cause
+             FROM runs r JOIN items i ON i.run_id = r.id
+             JOIN articles a ON a.key = i.article_key JOIN revisions v ON v.id = a.revision_id
+             JOIN decisions d ON d.id = (
+                 SELECT MAX(e.id) FROM outputs o JOIN decisions e ON e.output_id = o.id AND NOT e.undone
+                 WHERE o.article_key = a.key AND o.task_id = r.task_id)
+             WHERE r.reservation_id IS NOT NULL AND r.experiment_id IS NULL AND r.launched_by = :name
+               AND r.launched_at > :since AND r.usable = 0 AND r.state <> 'running'
+               AND d.kind = 'regenerate' AND NOT a.withdrawn
+               AND NOT EXISTS (
+                   SELECT 1 FROM runs later JOIN items j ON j.run_id = later.id
+                   WHERE later.id > r.id AND later.reservation_id IS NOT NULL AND later.experiment_id IS NULL
+                     AND later.task_id = r.task_id AND j.article_key = a.key)
+               AND NOT EXISTS (
+                   SELECT 1 FROM outputs o WHERE o.article_key = a.key AND o.task_id = r.task_id AND o.run_id > r.id)
+             ORDER BY r.id DESC LIMIT :limit",
+            name = actor.name,
+            since = self.clock.now().millis() - REMINDED_FOR.as_millis() as i64,
+            limit = FAILURES_SHOWN,
+        );
+        let read = |row: &Row| {
+            Ok(FailedRegeneration {
+                output: row.get("output_id")?,
+                article: row.get("article")?,
+                title: row.get("title")?,
+                run: row.get("run")?,
+                cause: row.get("cause")?,
+            })
+        };
+        self.store.read().all(query, read).await
+    }
+
     /// Writes the run for the latest version and revision, and reserves its cap in the actor's
     /// budget. The caller commits, then wakes the worker.
     pub(crate) async fn open_regeneration(

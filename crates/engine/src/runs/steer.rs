@@ -2,7 +2,7 @@
 
 use katachi_api::{
     Actor, AuditAction, Error, Money, PauseReason, Permission, Result, Route, RunId, RunRow,
-    RunState, Steer,
+    RunState, Steer, message,
 };
 use serde_json::json;
 
@@ -70,8 +70,11 @@ impl Engine {
 fn set_cap(run: &mut LockedRun, cap: Option<Money>) -> Result<()> {
     let committed = run.spent + run.reserved;
     if cap.is_some_and(|cap| cap < committed) {
-        let reason = format!("{committed} is already spent or in flight");
-        return Err(Error::invalid("max_cost_usd", reason));
+        let reason = message!(
+            "{committed} is already spent or in flight",
+            "すでに {committed} を使用済みか送信中のため、それより低い上限額にはできません。"
+        );
+        return Err(Error::mistaken("max_cost_usd", reason));
     }
     run.cap = cap;
     Ok(())

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use katachi_api::{
-    Actor, DraftRow, DraftState, DraftView, Error, Kind, Permission, Result, SaveDraft, StartTask,
-    Timestamp, UserId,
+    Actor, Counted, DraftRow, DraftState, DraftView, Error, Kind, Permission, Result, SaveDraft,
+    StartTask, Timestamp, UserId,
 };
 
 use crate::Engine;
@@ -12,7 +12,7 @@ use crate::articles::fold;
 use crate::store::{Db, Json, Row, Sql, Tx, sql};
 use crate::tasks::{check_name, find_version};
 
-const MAX_DRAFTS_PER_PERSON: u64 = 100;
+const MAX_DRAFTS_PER_PERSON: usize = 100;
 
 impl Engine {
     /// The actor's own drafts, and the submitted ones that they may accept. Newest first.
@@ -134,13 +134,12 @@ pub(super) fn author(actor: &Actor) -> Result<UserId> {
 }
 
 async fn check_room(db: &mut Db, user: UserId) -> Result<()> {
-    let held: u64 =
+    let held: usize =
         db.value(sql!("SELECT COUNT(*) FROM drafts WHERE user_id = :user", user)).await?;
     if held < MAX_DRAFTS_PER_PERSON {
         return Ok(());
     }
-    let limit = MAX_DRAFTS_PER_PERSON.to_string();
-    Err(Error::TooLarge { what: "the number of your drafts".into(), limit })
+    Err(Error::TooMany { what: Counted::DraftsPerPerson, limit: MAX_DRAFTS_PER_PERSON })
 }
 
 pub(super) async fn find_draft(

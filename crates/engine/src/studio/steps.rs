@@ -1,16 +1,17 @@
 //! A draft's way to a version. Each step acts only on the very text that its caller has seen.
 
 use katachi_api::{
-    Actor, AuditAction, DraftRow, DraftState, DraftStep, DraftView, Error, Permission, Result,
-    SaveDraft, SaveVersion, Saved, TaskSource,
+    Actor, AuditAction, Counted, DraftRow, DraftState, DraftStep, DraftView, Error, Permission,
+    Result, SaveDraft, SaveVersion, Saved, TaskSource,
 };
 use katachi_task::Task;
 use serde_json::json;
 
 use super::drafts::{author, delete_draft, find_draft, named};
 use super::merge::{merge, refuse_unmerged};
+use crate::checks::starter_checks;
 use crate::store::{Tx, sql};
-use crate::tasks::conflict;
+use crate::tasks::{conflict, give_starter_checks};
 use crate::{Engine, off_thread};
 
 const MAX_NOTE_CHARACTERS: usize = 2000;
@@ -63,6 +64,7 @@ impl Engine {
         actor.require(Permission::SaveVersions)?;
         let DraftView { draft, source } = self.draft(actor, task, author).await?;
         let compiled = self.check_draft(task, &source).await?;
+        let checks = if draft.based_on == 0 { Some(starter_checks(&source).await?) } else { None };
         let save = SaveVersion {
             source,
             note: if step.note.is_empty() { &draft.note } else { &step.note }.clone(),
@@ -71,6 +73,9 @@ impl Engine {
         };
         let mut tx = self.hold(actor, &draft, step).await?;
         let saved = self.add_version(&mut tx, actor, &draft.author, task, &save, &compiled).await?;
+        if let Some(checks) = checks.filter(|_| saved.changed) {
+            give_starter_checks(&mut tx, task, &checks).await?;
+        }
         delete_draft(&mut tx, task, author).await?;
         tx.commit().await.map(|()| saved)
     }
@@ -145,8 +150,8 @@ impl Engine {
     /// A transaction in which the draft is both what was just read and what the caller saw.
     async fn hold(&self, actor: &Actor, read: &DraftRow, step: &DraftStep) -> Result<Tx> {
         if step.note.chars().count() > MAX_NOTE_CHARACTERS {
-            let limit = format!("{MAX_NOTE_CHARACTERS} characters");
-            return Err(Error::TooLarge { what: "the note".into(), limit });
+            let limit = MAX_NOTE_CHARACTERS;
+            return Err(Error::TooMany { what: Counted::CharactersInANote, limit });
         }
         let mut tx = self.lock_drafts(&read.task).await?;
         let now = find_draft(&mut tx, actor, &read.task, &read.author).await?;

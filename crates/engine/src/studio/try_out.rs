@@ -8,10 +8,10 @@ use futures::StreamExt;
 use futures::channel::mpsc::{self, UnboundedSender};
 use futures::stream::BoxStream;
 use katachi_api::{
-    Actor, Error, Failure, MAX_TRY_OUT_ARTICLES, Money, Permission, Result, Route, Tried, TryOut,
-    TryOutEvent,
+    Actor, Article, Error, Failure, MAX_TRY_OUT_ARTICLES, Money, Permission, Result, Route, Tried,
+    TryOut, TryOutEvent,
 };
-use katachi_task::{Adjustment, Judgement, PricedModel, StreamedReply, Task};
+use katachi_task::{Adjustment, Checker, Judgement, PricedModel, StreamedReply, Task, Usable};
 
 use super::preview::compile_unsaved;
 use crate::budget::{Reservation, settle_budget};
@@ -24,18 +24,20 @@ impl Engine {
     pub async fn try_out(
         &self,
         actor: &Actor,
-        TryOut { source, articles }: &TryOut,
+        TryOut { task: name, source, articles }: &TryOut,
     ) -> Result<BoxStream<'static, Result<TryOutEvent>>> {
         actor.require(Permission::Draft)?;
         check_articles(articles)?;
         let model = self.priced_model(&source.settings.model).await?;
         let task = compile_unsaved(source, &model.model).await?;
+        let checker = Arc::new(self.draft_checker(actor, name.as_deref(), source).await?);
         let mut requests = Vec::new();
         for id in articles {
-            let prompt = self.render(&task, &self.latest_revision(id).await?).await?;
+            let revision = self.latest_revision(id).await?;
+            let prompt = self.render(&task, &revision).await?;
             let request = task.request(&prompt, &Adjustment::default(), Route::OnDemand);
             let worst = model.worst_case(request.input_bound, request.max_tokens, Route::OnDemand);
-            requests.push((id.clone(), Bytes::from(request.body), worst));
+            requests.push((Arc::new(revision.article), Bytes::from(request.body), worst));
         }
         self.providers.endpoint(&model.id).await?;
         let worst_cases: Vec<_> = requests.iter().map(|(_, _, worst)| *worst).collect();
@@ -48,6 +50,7 @@ impl Engine {
                 engine: self.clone(),
                 actor: actor.clone(),
                 task: Arc::clone(&task),
+                checker: Arc::clone(&checker),
                 model: model.clone(),
                 article,
                 reservation,
@@ -101,8 +104,9 @@ struct Call {
     engine: Engine,
     actor: Actor,
     task: Arc<Task>,
+    checker: Arc<Checker>,
     model: PricedModel,
-    article: String,
+    article: Arc<Article>,
     reservation: Reservation,
     events: UnboundedSender<Result<TryOutEvent>>,
 }
@@ -138,7 +142,7 @@ impl Call {
                 Err(failure) => return Some(Ending::Failed { failure, billed: true }),
             };
             if let Some(text) = text {
-                let event = TryOutEvent::Text { article: self.article.clone(), text };
+                let event = TryOutEvent::Text { article: self.article.id.clone(), text };
                 self.events.unbounded_send(Ok(event)).ok()?;
             }
         }
@@ -163,10 +167,22 @@ impl Call {
         tx.commit().await?;
 
         let (output, flags, failure) = match verdict {
-            Ok(usable) => (Some(usable.output), usable.flags, None),
+            Ok(usable) => {
+                let Usable { output, flags } = self.check(usable).await?;
+                (Some(output), flags, None)
+            }
             Err(failure) => (None, Vec::new(), Some(failure)),
         };
-        let (article, budget) = (self.article.clone(), self.engine.budget(&self.actor).await?);
+        let (article, budget) = (self.article.id.clone(), self.engine.budget(&self.actor).await?);
         Ok(Tried { article, output, flags, failure, usage, cost_usd, millis, budget })
+    }
+
+    async fn check(&self, mut usable: Usable) -> Result<Usable> {
+        let (checker, article) = (Arc::clone(&self.checker), Arc::clone(&self.article));
+        off_thread(move || {
+            usable.flags.extend(checker.check(&usable.output, Some(&article)));
+            usable
+        })
+        .await
     }
 }

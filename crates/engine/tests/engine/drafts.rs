@@ -163,4 +163,7 @@ async fn a_new_task_starts_as_a_draft_under_a_name_that_is_free() {
     assert!(matches!(start("../x", "summary").await, Err(Error::Invalid { .. })));
     let saved = engine.accept_draft(&engineer, "見出し", "engineer", &step(&draft, "")).await;
     assert_eq!(saved.unwrap().version.number, 1);
+    let checks = engine.checks(&engineer, "見出し").await.unwrap();
+    assert_eq!(checks.references.len(), 1);
+    assert_eq!(Ok(checks), engine.checks(&engineer, "tags").await);
 }

@@ -257,6 +257,29 @@ async fn a_regeneration_is_paid_from_the_editors_budget_and_comes_back_first() {
 }
 
 #[tokio::test]
+async fn an_editor_hears_of_a_failed_regeneration_until_the_article_is_seen_to() {
+    let world = World::with_articles(2, &[]).await;
+    let run = world.run_due().await;
+    let editor = world.editor("editor").await;
+    let output = world.next(&editor, 1).await[0].output.id;
+    let regenerate = async |run: RunId| {
+        let action = ReviewAction::Regenerate { note: "もっと短く。".into() };
+        world.decide(&editor, &world.card(output).await, action).await.unwrap();
+        assert!(world.finish(run).await.summary.regeneration);
+        let failed = world.engine.failed_regenerations(&editor).await.unwrap();
+        Vec::from_iter(failed.into_iter().map(|it| (it.output, it.run, it.cause)))
+    };
+
+    world.faults(&["refused"]);
+    for run in [RunId(run.0 + 1), RunId(run.0 + 2)] {
+        assert_eq!(regenerate(run).await, [(output, run, Some(Cause::Refused))]);
+    }
+    assert_eq!(world.engine.failed_regenerations(&world.admin).await, Ok(vec![]));
+    world.faults(&[]);
+    assert_eq!(regenerate(RunId(run.0 + 3)).await, []);
+}
+
+#[tokio::test]
 async fn engineers_see_rejections_and_corrections_per_version() {
     let world = World::with_articles(3, &[]).await;
     world.run_due().await;

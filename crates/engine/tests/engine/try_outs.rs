@@ -21,7 +21,7 @@ async fn worst_case(world: &World) -> Money {
 
 async fn on(world: &World, articles: &[&str]) -> TryOut {
     let articles = articles.iter().map(|id| id.to_string()).collect();
-    TryOut { source: source(world, "summary").await, articles }
+    TryOut { task: Some("summary".into()), source: source(world, "summary").await, articles }
 }
 
 /// The streamed text and the verdict for each article.
@@ -145,4 +145,21 @@ async fn the_budget_is_hard_and_a_reader_who_leaves_has_spent_the_worst_case() {
     assert!(engine.try_out(&world.person(Role::Engineer).await, &one).await.is_ok());
     world.clock.advance(Duration::from_hours(24));
     assert_eq!(engine.budget(&editor).await.unwrap().left(), daily_usd);
+}
+
+#[tokio::test]
+async fn a_try_out_is_judged_by_the_checks_of_its_task() {
+    let world = World::with_articles(1, &[]).await;
+    let engineer = world.person(Role::Engineer).await;
+    let style = HouseStyle { max_sentence_words: Some(3), ..HouseStyle::default() };
+    let checks = Checks { style, ..Checks::default() };
+    world.engine.save_checks(&engineer, "summary", &checks).await.unwrap();
+
+    let is_flagged = async |ask: TryOut| {
+        let (_, tried) = try_out(&world, &engineer, &ask).await.unwrap().remove(0);
+        tried.flags.iter().any(|flag| flag.check == Check::SentenceLength.to_string())
+    };
+    let ask = on(&world, &["a0"]).await;
+    assert!(is_flagged(ask.clone()).await);
+    assert!(!is_flagged(TryOut { task: Some("unsaved".into()), ..ask }).await);
 }

@@ -43,7 +43,7 @@ impl Exporter for Xlsx {
 
     fn finish(mut self: Box<Self>) -> Result<Box<dyn Read + Send>, ExportError> {
         let mut workbook = Workbook::new();
-        let sheet = workbook.add_worksheet_with_constant_memory();
+        let sheet = workbook.add_worksheet_with_constant_memory()?;
         let bold = Format::new().set_bold();
         for (column, name) in (0..).zip(self.table.header(&self.widths)) {
             sheet.set_column_width(column, COLUMN_WIDTH)?;

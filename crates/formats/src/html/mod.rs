@@ -10,9 +10,11 @@ use htmd::element_handler::{HandlerResult, Handlers};
 use htmd::node::{Node, Tree};
 use htmd::options::{BulletListMarker, HrStyle, Options};
 use htmd::{Element, HtmlToMarkdown};
+use katachi_api::Message;
 
 pub(crate) use self::page::Page;
 pub(crate) use self::post::{looks_like_html, post_to_markdown};
+use crate::reason::from_library;
 
 const NEVER_TEXT: [&str; 12] = [
     "head", "title", "script", "style", "noscript", "template", "svg", "nav", "button", "select",
@@ -46,18 +48,18 @@ static CONVERTER: LazyLock<HtmlToMarkdown> = LazyLock::new(|| {
         .build()
 });
 
-pub(crate) fn to_markdown(html: &str) -> Result<String, String> {
+pub(crate) fn to_markdown(html: &str) -> Result<String, Message> {
     convert(&parse(html)?.root())
 }
 
 /// For titles: the text alone, on one line.
-pub(crate) fn to_text(html: &str) -> Result<String, String> {
+pub(crate) fn to_text(html: &str) -> Result<String, Message> {
     // A title such as `Box<T>` has no closing tag, and means what it says.
     if html.contains("</") { Ok(line_of(&parse(html)?.root())) } else { resolve_entities(html) }
 }
 
 /// For text that is not HTML, but in which a CMS has written `&amp;` all the same.
-pub(crate) fn resolve_entities(text: &str) -> Result<String, String> {
+pub(crate) fn resolve_entities(text: &str) -> Result<String, Message> {
     if !text.contains('&') {
         return Ok(text.into());
     }
@@ -70,18 +72,15 @@ pub(crate) fn fenced(language: &str, code: &str) -> String {
     format!("{fence}{language}\n{}\n{fence}", code.trim_start_matches('\n').trim_end())
 }
 
-fn parse(html: &str) -> Result<Tree, String> {
+fn parse(html: &str) -> Result<Tree, Message> {
     nesting::check_source(html)?;
-    let tree = CONVERTER.html_to_tree(html).map_err(|error| error.to_string())?;
+    let tree = CONVERTER.html_to_tree(html).map_err(from_library)?;
     nesting::check_tree(&tree.root())?;
     Ok(tree)
 }
 
-fn convert(node: &Node) -> Result<String, String> {
-    CONVERTER
-        .convert(node)
-        .map(|markdown| markdown.trim().into())
-        .map_err(|error| error.to_string())
+fn convert(node: &Node) -> Result<String, Message> {
+    CONVERTER.convert(node).map(|markdown| markdown.trim().into()).map_err(from_library)
 }
 
 fn unless_furniture(handlers: &dyn Handlers, element: &Element) -> Option<HandlerResult> {

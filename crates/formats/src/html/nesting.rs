@@ -1,9 +1,13 @@
 //! Refusing HTML that would take the parser quadratic time, or the converter its whole stack.
 
 use htmd::node::Node;
+use katachi_api::Text;
 
 const MAX_DEPTH: usize = 128;
-const TOO_DEEP: &str = "its HTML is nested over the limit of 128 levels";
+const TOO_DEEP: Text = Text {
+    en: "its HTML is nested over the limit of 128 levels",
+    ja: "HTML の入れ子が上限の128階層を超えています",
+};
 
 /// An estimate from the source counts tags that the parser would close by itself, so it is lenient.
 const MAX_ESTIMATED_DEPTH: usize = 8 * MAX_DEPTH;
@@ -14,7 +18,7 @@ const FORMATTING: &str = "b big code em font i nobr s small strike strong tt u";
 const NEED_NO_END: &str = "area base br col dd dt embed hr img input li link meta option p param \
                            path source td th tr track wbr";
 
-pub(super) fn check_source(html: &str) -> Result<(), &'static str> {
+pub(super) fn check_source(html: &str) -> Result<(), Text> {
     let is_among = |names: &str, name| names.split(' ').any(|each| each == name);
     let html = html.to_ascii_lowercase();
     let (mut open, mut formatting, mut reopened) = (Vec::new(), 0_usize, 0);
@@ -42,7 +46,7 @@ pub(super) fn check_source(html: &str) -> Result<(), &'static str> {
     Ok(())
 }
 
-pub(super) fn check_tree(root: &Node) -> Result<(), &'static str> {
+pub(super) fn check_tree(root: &Node) -> Result<(), Text> {
     fn fits(node: &Node, levels: usize) -> bool {
         levels > 0 && node.children().iter().all(|child| fits(&child, levels - 1))
     }

@@ -1,6 +1,7 @@
 //! Finding the article in a whole web page.
 
 use htmd::node::Node;
+use katachi_api::Message;
 
 use super::{convert, has_name, line_of, parse, text_of};
 
@@ -20,7 +21,7 @@ pub(crate) struct Page {
 }
 
 impl Page {
-    pub fn parse(html: &str) -> Result<Self, String> {
+    pub fn parse(html: &str) -> Result<Self, Message> {
         let tree = parse(html)?;
         let root = tree.root();
         let content = content(&root);

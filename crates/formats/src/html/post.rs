@@ -2,6 +2,8 @@
 
 use std::iter;
 
+use katachi_api::Message;
+
 const BLOCKS: [&str; 13] = [
     "p",
     "div",
@@ -46,7 +48,7 @@ pub(crate) fn looks_like_html(text: &str) -> bool {
     (is_wrapped && !prose().any(|prose| prose.contains("]("))) || (has_tags() && !has_markdown())
 }
 
-pub(crate) fn post_to_markdown(post: &str) -> Result<String, String> {
+pub(crate) fn post_to_markdown(post: &str) -> Result<String, Message> {
     let post = expand_shortcodes(post);
     let mut html = String::with_capacity(post.len());
     // Where the paragraphs have tags, a line end is only the author's wrapping.

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use katachi_api::{Article, ImportFormat, ImportOptions, Markup, SkipKind, Timestamp};
+use katachi_api::{
+    Article, ImportFormat, ImportOptions, Markup, Message, SkipKind, Text, Timestamp, message,
+};
 use serde_json::{Map, Value};
 
 use super::Outcome;
@@ -32,11 +34,11 @@ struct Layout {
     /// The column that serves as the id when there is none.
     stand_in: Option<usize>,
     skip_rules: Vec<(usize, SkipRule)>,
-    problem: Option<String>,
+    problem: Option<Message>,
 }
 
 impl Articles {
-    pub fn new(options: &ImportOptions) -> Result<Self, String> {
+    pub fn new(options: &ImportOptions) -> Result<Self, Message> {
         check_fields(options, &ARTICLE_FIELDS)?;
         let dates = Dates::new(options)?;
         Ok(Self { options: options.clone(), dates, latest: None, first: None, file_has_ids: false })
@@ -66,7 +68,7 @@ impl Articles {
         format: ImportFormat,
         layout: &Layout,
         mut row: Vec<Value>,
-    ) -> Result<Outcome<Article>, String> {
+    ) -> Result<Outcome<Article>, Message> {
         let stand_in = layout.stand_in.filter(|_| !self.file_has_ids).map(|at| row[at].clone());
         let [id, title, body, url, lang, tags, date] = layout.take(&mut row);
         let mut id = stand_in.unwrap_or(id);
@@ -84,7 +86,8 @@ impl Articles {
             && body.is_string()
             && layout.fields[2].is_some_and(|at| layout.columns[at].eq_ignore_ascii_case("body"));
         let body = values::text("body", body)?.ok_or_else(|| {
-            format!("`body` is missing; {}", Columns::new(&layout.columns).listed())
+            Columns::new(&layout.columns)
+                .listed_after(message!("`body` is missing", "`body` がありません"))
         })?;
         let body = self.markdown(format, is_plain, body)?;
         if !is_plain && body.trim().is_empty() {
@@ -107,7 +110,7 @@ impl Articles {
         format: ImportFormat,
         is_plain: bool,
         body: String,
-    ) -> Result<String, String> {
+    ) -> Result<String, Message> {
         let body = if body.contains('\r') { body.replace("\r\n", "\n") } else { body };
         let is_html = match (format, self.options.markup) {
             // Their readers have converted them already.
@@ -120,13 +123,18 @@ impl Articles {
         if is_html { html::post_to_markdown(&body) } else { Ok(body) }
     }
 
-    fn date(&self, value: Value) -> Result<Option<Timestamp>, String> {
+    fn date(&self, value: Value) -> Result<Option<Timestamp>, Message> {
         // A column called `published` holds a date or a yes or no.
         if values::truth(&value).is_some() {
             return Ok(None);
         }
         let Some(text) = values::label("published_at", value)? else { return Ok(None) };
-        self.dates.parse(&text).map_err(|why| format!("`published_at` is {text:.60}: {why}"))
+        self.dates.parse(&text).map_err(|Text { en, ja }| {
+            message!(
+                "`published_at` is {text:.60}: {en}",
+                "`published_at` の値「{text:.60}」を読み取れません。{ja}"
+            )
+        })
     }
 }
 
@@ -142,7 +150,7 @@ impl Consumer for Articles {
         self.file_has_ids = false;
     }
 
-    fn start_table(&mut self, format: ImportFormat, names: &Rc<[String]>) -> Result<(), String> {
+    fn start_table(&mut self, format: ImportFormat, names: &Rc<[String]>) -> Result<(), Message> {
         let layout = self.layout(format, names);
         let columns = Columns::new(names);
         columns.check_chosen(&self.options)?;
@@ -152,7 +160,7 @@ impl Consumer for Articles {
             (_, [None, ..]) if layout.stand_in.is_none() => "id",
             _ => return Ok(()),
         };
-        Err(format!("no column is mapped to `{missing}`; {}", columns.listed()))
+        Err(columns.unmapped(missing))
     }
 
     fn consume(&mut self, format: ImportFormat, row: Row) -> Outcome<Article> {

@@ -3,13 +3,22 @@
 use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::{rfc2822, temporal};
 use jiff::tz::{Offset, TimeZone};
-use katachi_api::{DateOrder, ImportOptions, Timestamp};
+use katachi_api::{DateOrder, ImportOptions, Message, Text, Timestamp, message};
 use unicode_normalization::UnicodeNormalization;
 
-const NOT_A_DATE: &str = "write the year first, as in 2026-04-01 or 2026-04-01T09:30:00+09:00";
-const AMBIGUOUS: &str =
-    "the day or the month could come first; set the date order, or write the year first";
-const SERIAL: &str = "that is a spreadsheet's day number; format the column as a date";
+const NOT_A_DATE: Text = Text {
+    en: "write the year first, as in 2026-04-01 or 2026-04-01T09:30:00+09:00",
+    ja: "2026-04-01 や 2026-04-01T09:30:00+09:00 のように、年から書いてください",
+};
+const AMBIGUOUS: Text = Text {
+    en: "the day or the month could come first; set the date order, or write the year first",
+    ja: "日と月のどちらが先か分かりません。日付の順序を指定するか、年から書いてください",
+};
+const SERIAL: Text = Text {
+    en: "that is a spreadsheet's day number; format the column as a date",
+    ja: "表計算ソフトのシリアル値です。列の書式を日付にしてください",
+};
+const NO_SUCH_DAY: Text = Text { en: "there is no such day", ja: "存在しない日付です" };
 const MAX_BYTES: usize = 100;
 const MONTHS: &str =
     "january february march april may june july august september october november december";
@@ -24,18 +33,18 @@ pub(super) struct Dates {
 }
 
 impl Dates {
-    pub fn new(options: &ImportOptions) -> Result<Self, String> {
+    pub fn new(options: &ImportOptions) -> Result<Self, Message> {
         let zone = match &options.time_zone {
             None => TimeZone::UTC,
             Some(name) => time_zone(name).ok_or_else(|| {
-                format!("`{name}` is not a time zone; write one like Asia/Tokyo or +09:00")
+                message!("`{name}` is not a time zone; write one like Asia/Tokyo or +09:00", "`{name}` はタイムゾーンではありません。Asia/Tokyo や +09:00 のように書いてください")
             })?,
         };
         Ok(Self { order: options.date_order, zone })
     }
 
     /// Reads the spellings that can mean only one thing.
-    pub fn parse(&self, text: &str) -> Result<Option<Timestamp>, &'static str> {
+    pub fn parse(&self, text: &str) -> Result<Option<Timestamp>, Text> {
         // MySQL's way of saying that there is no date.
         if text.starts_with("0000-00-00") {
             return Ok(None);
@@ -53,7 +62,7 @@ impl Dates {
         Ok(Some(Timestamp::from_millis(moment.as_millisecond())))
     }
 
-    fn on_the_clock(&self, text: &str) -> Result<(DateTime, Option<TimeZone>), &'static str> {
+    fn on_the_clock(&self, text: &str) -> Result<(DateTime, Option<TimeZone>), Text> {
         if let Ok(time) = text.parse() {
             return Ok((time, None));
         }
@@ -72,7 +81,7 @@ impl Dates {
         Ok((self.date(date)?.to_datetime(time), zone))
     }
 
-    fn date(&self, text: &str) -> Result<Date, &'static str> {
+    fn date(&self, text: &str) -> Result<Date, Text> {
         let mut month_name = None;
         for word in text.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty()) {
             let among = |names: &str| {
@@ -105,7 +114,7 @@ impl Dates {
             _ => return Err(NOT_A_DATE),
         };
         let narrow = |number| i8::try_from(number).unwrap_or(i8::MAX);
-        Date::new(year, narrow(month), narrow(day)).or(Err("there is no such day"))
+        Date::new(year, narrow(month), narrow(day)).or(Err(NO_SUCH_DAY))
     }
 }
 

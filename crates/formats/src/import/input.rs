@@ -8,12 +8,15 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{EUC_JP, Encoding, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
-use katachi_api::ImportFormat;
+use katachi_api::{ImportFormat, message};
 
 use super::limits::{MAX_RECORD_BYTES, RECORD_TOO_LARGE, Unpacking};
+use crate::reason::{from_io, refuse};
 
-pub(super) const UNKNOWN_ENCODING: &str =
-    "it is not UTF-8 text; save the file as UTF-8, or name its encoding";
+pub(super) const UNKNOWN_ENCODING: katachi_api::Text = katachi_api::Text {
+    en: "it is not UTF-8 text; save the file as UTF-8, or name its encoding",
+    ja: "UTF-8 のテキストではありません。UTF-8 で保存し直すか、文字コードを指定してください",
+};
 const HEAD_BYTES: u64 = 1 << 20;
 
 /// UTF-8, except that bytes of no known encoding pass through, to be refused with their record.
@@ -96,8 +99,12 @@ impl<'a> Input<'a> {
         let encoding = if let Some((marked, _)) = Encoding::for_bom(&self.head) {
             marked
         } else if let Some(label) = label {
-            Encoding::for_label_no_replacement(label.as_bytes())
-                .ok_or_else(|| io::Error::other(format!("`{label}` is not a known encoding")))?
+            Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+                refuse(message!(
+                    "`{label}` is not a known encoding",
+                    "`{label}` という文字コードには対応していません"
+                ))
+            })?
         } else {
             self.utf16().or_else(|| self.legacy_encoding(format)).unwrap_or(UTF_8)
         };
@@ -165,7 +172,7 @@ struct Broken(io::Error);
 
 impl Read for Broken {
     fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-        Err(io::Error::new(self.0.kind(), self.0.to_string()))
+        Err(io::Error::new(self.0.kind(), from_io(&self.0)))
     }
 }
 
@@ -185,9 +192,9 @@ pub(super) fn spool(mut reader: impl Read) -> io::Result<File> {
 pub(super) fn read_document(text: Text) -> io::Result<String> {
     let mut bytes = Vec::new();
     if text.take(MAX_RECORD_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_RECORD_BYTES {
-        return Err(io::Error::other(RECORD_TOO_LARGE));
+        return Err(refuse(RECORD_TOO_LARGE));
     }
-    String::from_utf8(bytes).map(unix_line_ends).map_err(|_| io::Error::other(UNKNOWN_ENCODING))
+    String::from_utf8(bytes).map(unix_line_ends).map_err(|_| refuse(UNKNOWN_ENCODING))
 }
 
 pub(super) fn unix_line_ends(text: String) -> String {

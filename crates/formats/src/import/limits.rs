@@ -4,10 +4,21 @@ use std::cell::Cell;
 use std::io::{self, Read};
 use std::rc::Rc;
 
+use katachi_api::{Text, message};
+
+use crate::reason::refuse;
+
 pub(super) const MAX_RECORD_BYTES: u64 = 8_000_000;
-pub(super) const RECORD_TOO_LARGE: &str = "the record is over the limit of 8 MB";
+pub(super) const RECORD_TOO_LARGE: Text = Text {
+    en: "the record is over the limit of 8 MB",
+    ja: "レコードが上限の 8 MB を超えています",
+};
 pub(super) const MAX_COLUMNS: usize = 16_384;
 
+pub(super) const TOO_MANY_COLUMNS: Text = Text {
+    en: "it is over the limit of 16,384 columns",
+    ja: "列の数が上限の16,384を超えています",
+};
 const MAX_FILE_BYTES: u64 = 16_000_000_000;
 /// Prose packs to about a quarter of its size, and markup to a twentieth at best.
 const MAX_PACKING_RATIO: u64 = 100;
@@ -39,9 +50,12 @@ impl Unpacking {
     pub fn check(&self) -> io::Result<()> {
         let (packed, unpacked) = (self.0.0.get(), self.0.1.get());
         if packed.max(unpacked) > MAX_FILE_BYTES {
-            Err(io::Error::other("it is over the limit of 16 GB"))
+            Err(refuse(message!("it is over the limit of 16 GB", "上限の 16 GB を超えています")))
         } else if unpacked > ALWAYS_UNPACKED_BYTES.max(packed * MAX_PACKING_RATIO) {
-            Err(io::Error::other("it unpacks to over the limit of 100 times its size"))
+            Err(refuse(message!(
+                "it unpacks to over the limit of 100 times its size",
+                "展開後の大きさが、上限である元の100倍を超えています"
+            )))
         } else {
             Ok(())
         }
@@ -58,7 +72,7 @@ impl RecordMeter {
         let read = self.0.clone();
         Counted(reader, move |bytes| {
             if read.replace(read.get() + bytes) > MAX_RECORD_BYTES {
-                return Err(io::Error::other(RECORD_TOO_LARGE));
+                return Err(refuse(RECORD_TOO_LARGE));
             }
             Ok(())
         })

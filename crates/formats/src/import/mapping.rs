@@ -1,6 +1,6 @@
 //! Which column holds which field.
 
-use katachi_api::ImportOptions;
+use katachi_api::{ImportOptions, Message, message};
 use unicode_normalization::UnicodeNormalization;
 
 /// The fields that [`ImportOptions::mapping`] can name for articles.
@@ -61,7 +61,7 @@ impl<'a> Columns<'a> {
 
     /// The column that a person chose for an article's field, or else the one with its name or a
     /// usual one.
-    pub fn of_field(&self, field: &str, options: &ImportOptions) -> Result<Option<usize>, String> {
+    pub fn of_field(&self, field: &str, options: &ImportOptions) -> Result<Option<usize>, Message> {
         if let Some(chosen) = options.mapping.get(field) {
             return self.named(chosen);
         }
@@ -79,7 +79,7 @@ impl<'a> Columns<'a> {
         Ok(None)
     }
 
-    pub fn named(&self, name: &str) -> Result<Option<usize>, String> {
+    pub fn named(&self, name: &str) -> Result<Option<usize>, Message> {
         let folded = fold(name);
         if folded.is_empty() {
             return Ok(None);
@@ -95,36 +95,60 @@ impl<'a> Columns<'a> {
     }
 
     /// Refuses a mapping to a column that is not there.
-    pub fn check_chosen(&self, options: &ImportOptions) -> Result<(), String> {
+    pub fn check_chosen(&self, options: &ImportOptions) -> Result<(), Message> {
         for (field, chosen) in &options.mapping {
             if !chosen.is_empty() && self.named(chosen)?.is_none() {
-                return Err(format!("`{field}` is mapped to `{chosen}`, but {}", self.listed()));
+                let columns = self.listed();
+                return Err(message!(
+                    "`{field}` is mapped to `{chosen}`, but the columns are {columns}",
+                    "`{field}` に対応付けた列 `{chosen}` がありません。ファイルの列は {columns} です"
+                ));
             }
         }
         Ok(())
     }
 
-    pub fn listed(&self) -> String {
-        format!("the columns are {}", quoted(self.names.iter().filter(|name| !name.is_empty())))
+    pub fn unmapped(&self, field: &str) -> Message {
+        self.listed_after(message!(
+            "no column is mapped to `{field}`",
+            "`{field}` に対応する列がありません"
+        ))
     }
 
-    fn only(&self, field: &str, fits: impl Fn(usize) -> bool) -> Result<Option<usize>, String> {
+    /// A problem, and then the columns that there are to choose from.
+    pub fn listed_after(&self, Message { en, ja }: Message) -> Message {
+        let columns = self.listed();
+        message!("{en}; the columns are {columns}", "{ja}。ファイルの列は {columns} です")
+    }
+
+    fn listed(&self) -> String {
+        quoted(self.names.iter().filter(|name| !name.is_empty()))
+    }
+
+    fn only(&self, field: &str, fits: impl Fn(usize) -> bool) -> Result<Option<usize>, Message> {
         let mut found = (0..self.names.len()).filter(|&index| fits(index));
         match (found.next(), found.next()) {
-            (Some(first), Some(second)) => Err(format!(
-                "both `{}` and `{}` could be `{field}`; map it to one of them, or rename one",
-                self.names[first], self.names[second]
-            )),
+            (Some(first), Some(second)) => {
+                let (first, second) = (&self.names[first], &self.names[second]);
+                Err(message!(
+                    "both `{first}` and `{second}` could be `{field}`; map it to one of them, or rename one",
+                    "`{first}` と `{second}` のどちらが `{field}` か分かりません。対応する列を選ぶか、片方の列名を変えてください"
+                ))
+            }
             (first, _) => Ok(first),
         }
     }
 }
 
 /// Refuses a mapping of a field that does not exist.
-pub(super) fn check_fields(options: &ImportOptions, fields: &[&str]) -> Result<(), String> {
+pub(super) fn check_fields(options: &ImportOptions, fields: &[&str]) -> Result<(), Message> {
     match options.mapping.keys().find(|field| !fields.contains(&field.as_str())) {
         Some(field) => {
-            Err(format!("`{field}` cannot be mapped; the fields are {}", quoted(fields)))
+            let fields = quoted(fields);
+            Err(message!(
+                "`{field}` cannot be mapped; the fields are {fields}",
+                "`{field}` には列を対応付けられません。フィールドは {fields} です"
+            ))
         }
         None => Ok(()),
     }

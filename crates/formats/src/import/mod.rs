@@ -18,7 +18,7 @@ mod values;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 
-use katachi_api::{Article, ImportOptions, ImportPreview, Place, Rejection, SkipKind};
+use katachi_api::{Article, ImportOptions, ImportPreview, Message, Place, Rejection, SkipKind};
 
 use self::article::Articles;
 pub use self::mapping::ARTICLE_FIELDS;
@@ -65,7 +65,7 @@ pub fn preview(source: Source, options: &ImportOptions, count: usize) -> ImportP
     let each = |Record { place, outcome }| {
         match outcome {
             Outcome::Read(article) => articles.push(article),
-            Outcome::Rejected(reason) => rejections.push(Rejection { place, reason }),
+            Outcome::Rejected(reason) => rejections.push(Rejection::new(place, reason)),
             Outcome::Skipped(_) => {}
         }
         if articles.len() + rejections.len() < count {
@@ -105,11 +105,17 @@ impl<T> Record<T> {
     }
 }
 
+impl<T> From<Rejection> for Record<T> {
+    fn from(rejection: Rejection) -> Self {
+        Self { outcome: Outcome::Rejected(rejection.message()), place: rejection.place }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Outcome<T> {
     Read(T),
     /// With the reason.
-    Rejected(String),
+    Rejected(Message),
     Skipped(SkipKind),
 }
 
@@ -123,8 +129,8 @@ impl<T> Outcome<T> {
     }
 }
 
-impl<T> From<Result<T, String>> for Outcome<T> {
-    fn from(result: Result<T, String>) -> Self {
+impl<T> From<Result<T, Message>> for Outcome<T> {
+    fn from(result: Result<T, Message>) -> Self {
         result.map_or_else(Self::Rejected, Self::Read)
     }
 }
@@ -137,8 +143,8 @@ pub fn read_json_objects<'a>(
     let mut lines = formats::json_lines::Lines::new(input.text(None));
     let object = |row| match row {
         Outcome::Read(sink::Row { columns, values }) => Ok(columns.iter().zip(values).collect()),
-        Outcome::Rejected(reason) => Err(reason),
-        Outcome::Skipped(_) => Err("expected a JSON object".into()),
+        Outcome::Rejected(reason) => Err(reason.en),
+        Outcome::Skipped(_) => Err(sink::NOT_AN_OBJECT.en.into()),
     };
     Ok(std::iter::from_fn(move || lines.next().transpose())
         .map(move |line| line.map(|(line, row)| (line, object(row)))))

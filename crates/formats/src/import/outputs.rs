@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use katachi_api::{ImportFormat, ImportOptions, SkipKind};
+use katachi_api::{ImportFormat, ImportOptions, Message, SkipKind, message};
 use serde_json::{Map, Value};
 
 use super::mapping::{Columns, check_fields, quoted};
@@ -40,12 +40,12 @@ struct Layout {
 }
 
 impl<'a> Outputs<'a> {
-    pub fn new(options: &'a ImportOptions, task: &'a OutputColumns) -> Result<Self, String> {
+    pub fn new(options: &'a ImportOptions, task: &'a OutputColumns) -> Result<Self, Message> {
         check_fields(options, &["id"].into_iter().chain(task.names()).collect::<Vec<_>>())?;
         Ok(Self { options, task, latest: None })
     }
 
-    fn layout(&self, names: &Rc<[String]>) -> Result<Layout, String> {
+    fn layout(&self, names: &Rc<[String]>) -> Result<Layout, Message> {
         let columns = Columns::new(names);
         let with_parts = |first: Option<usize>| {
             let Some(first) = first else { return Vec::new() };
@@ -58,7 +58,7 @@ impl<'a> Outputs<'a> {
                 id = columns.of_field(field, self.options)?;
             }
         }
-        let id = id.ok_or_else(|| format!("no column is mapped to `id`; {}", columns.listed()))?;
+        let id = id.ok_or_else(|| columns.unmapped("id"))?;
 
         let (mut fields, mut groups) = (Vec::new(), Vec::new());
         for column in self.task.iter() {
@@ -79,12 +79,15 @@ impl<'a> Outputs<'a> {
             with_parts(columns.named("output")?.filter(is_free).or(columns.named(OTHER_FIELDS)?));
         if object.is_empty() && groups.is_empty() && fields.iter().all(Vec::is_empty) {
             let wanted = quoted(self.task.names());
-            return Err(format!("no column is `output` or one of {wanted}; {}", columns.listed()));
+            return Err(columns.listed_after(message!(
+                "no column is `output` or one of {wanted}",
+                "`output` の列も、{wanted} のどの列もありません"
+            )));
         }
         Ok(Layout { columns: names.clone(), id: vec![id], object, fields, groups })
     }
 
-    fn output(&mut self, format: ImportFormat, row: Row) -> Result<ImportedOutput, String> {
+    fn output(&mut self, format: ImportFormat, row: Row) -> Result<ImportedOutput, Message> {
         let layout = match self.latest.take() {
             Some(layout) if layout.columns == row.columns => layout,
             _ => self.layout(&row.columns)?,
@@ -111,8 +114,14 @@ impl<'a> Outputs<'a> {
         let mut output = match value(&layout.object, Shape::Any) {
             None | Some(Value::Null) => Map::new(),
             Some(Value::Object(output)) => output,
-            Some(other) => serde_json::from_str(other.as_str().unwrap_or_default())
-                .or(Err("`output` should be a JSON object"))?,
+            Some(other) => {
+                serde_json::from_str(other.as_str().unwrap_or_default()).map_err(|_| {
+                    message!(
+                        "`output` should be a JSON object",
+                        "`output` は JSON のオブジェクトにしてください"
+                    )
+                })?
+            }
         };
         // Beside an `output` object, `title` and its like are the article's and not the task's.
         if layout.object.first().is_none_or(|&at| row.columns[at] == OTHER_FIELDS) {
@@ -137,7 +146,7 @@ impl Consumer for Outputs<'_> {
         self.layout(&cells.into()).is_ok()
     }
 
-    fn start_table(&mut self, _: ImportFormat, columns: &Rc<[String]>) -> Result<(), String> {
+    fn start_table(&mut self, _: ImportFormat, columns: &Rc<[String]>) -> Result<(), Message> {
         Columns::new(columns).check_chosen(self.options)?;
         self.layout(columns).map(|layout| self.latest = Some(layout))
     }

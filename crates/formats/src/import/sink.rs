@@ -1,14 +1,20 @@
 //! Where the formats put what they read.
 
-use std::io;
 use std::ops::ControlFlow;
 use std::rc::Rc;
+use std::{fmt, io};
 
-use katachi_api::{ImportFormat, ImportOptions, ImportPreview, Place, Position};
+use katachi_api::{ImportFormat, ImportOptions, ImportPreview, Message, Place, Position, message};
 use serde_json::{Map, Value};
 
 use super::input::{Input, Text};
 use super::{Outcome, Record};
+use crate::reason::{from_io, from_library};
+
+pub(super) const NOT_AN_OBJECT: katachi_api::Text = katachi_api::Text {
+    en: "expected a JSON object",
+    ja: "JSON のオブジェクトではありません",
+};
 
 pub(super) struct Sink<'a> {
     pub options: &'a ImportOptions,
@@ -54,15 +60,16 @@ impl<'a> Sink<'a> {
         self.delivery.is_header(cells)
     }
 
-    pub fn start_table(&mut self, columns: &Rc<[String]>) -> Result<(), String> {
+    pub fn start_table(&mut self, columns: &Rc<[String]>) -> Result<(), Message> {
         self.delivery.start_table(self.format, columns)
     }
 
     pub fn put(&mut self, position: Option<Position>, row: Outcome<Row>) -> Result<(), Stop> {
         let outcome = row.and_then(|row| match self.legacy_encoding {
-            Some(name) if row.has_replacement_character() => {
-                Outcome::Rejected(format!("it has bytes that are not {name}; name the encoding"))
-            }
+            Some(name) if row.has_replacement_character() => Outcome::Rejected(message!(
+                "it has bytes that are not {name}; name the encoding",
+                "{name} として読めないバイトがあります。文字コードを指定してください"
+            )),
             _ => Outcome::Read(row),
         });
         self.deliver(Place { file: self.file.clone(), position }, outcome)
@@ -99,7 +106,7 @@ impl From<Value> for Outcome<Row> {
     fn from(value: Value) -> Self {
         match value {
             Value::Object(fields) => Self::Read(fields.into()),
-            _ => Self::Rejected("expected a JSON object".into()),
+            _ => Self::Rejected(NOT_AN_OBJECT.into()),
         }
     }
 }
@@ -110,23 +117,27 @@ pub(super) enum Stop {
     Enough,
     Unreadable {
         position: Option<Position>,
-        reason: String,
+        reason: Message,
     },
 }
 
 impl Stop {
-    pub fn at(position: Position, reason: impl ToString) -> Self {
-        Self::Unreadable { position: Some(position), reason: reason.to_string() }
+    pub fn at(position: Position, reason: impl Into<Message>) -> Self {
+        Self::Unreadable { position: Some(position), reason: reason.into() }
     }
 
-    pub fn because(reason: impl ToString) -> Self {
-        Self::Unreadable { position: None, reason: reason.to_string() }
+    pub fn because(reason: impl Into<Message>) -> Self {
+        Self::Unreadable { position: None, reason: reason.into() }
+    }
+
+    pub fn in_library(error: impl fmt::Display) -> Self {
+        Self::because(from_library(error))
     }
 }
 
 impl From<io::Error> for Stop {
     fn from(error: io::Error) -> Self {
-        Self::because(error)
+        Self::because(from_io(&error))
     }
 }
 
@@ -140,7 +151,7 @@ pub(super) trait Consumer {
     fn start_file(&mut self) {}
 
     /// Refuses columns that would fail in every row.
-    fn start_table(&mut self, format: ImportFormat, columns: &Rc<[String]>) -> Result<(), String>;
+    fn start_table(&mut self, format: ImportFormat, columns: &Rc<[String]>) -> Result<(), Message>;
 
     fn consume(&mut self, format: ImportFormat, row: Row) -> Outcome<Self::Item>;
 }
@@ -149,7 +160,7 @@ pub(super) trait Consumer {
 pub(super) trait Delivery {
     fn is_header(&self, cells: &[String]) -> bool;
     fn start_file(&mut self);
-    fn start_table(&mut self, format: ImportFormat, columns: &Rc<[String]>) -> Result<(), String>;
+    fn start_table(&mut self, format: ImportFormat, columns: &Rc<[String]>) -> Result<(), Message>;
     fn deliver(&mut self, format: ImportFormat, record: Record<Row>) -> ControlFlow<()>;
 }
 
@@ -162,7 +173,7 @@ impl<C: Consumer, F: FnMut(Record<C::Item>) -> ControlFlow<()>> Delivery for (&m
         self.0.start_file();
     }
 
-    fn start_table(&mut self, format: ImportFormat, columns: &Rc<[String]>) -> Result<(), String> {
+    fn start_table(&mut self, format: ImportFormat, columns: &Rc<[String]>) -> Result<(), Message> {
         self.0.start_table(format, columns)
     }
 

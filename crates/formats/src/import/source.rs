@@ -5,7 +5,7 @@ use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs::SHIFT_JIS;
-use katachi_api::{ImportFormat, Place, Rejection, SkipKind};
+use katachi_api::{ImportFormat, Message, Place, Rejection, SkipKind, message};
 use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 use zip::ZipArchive;
@@ -14,6 +14,7 @@ use super::input::{Input, extension};
 use super::limits::Unpacking;
 use super::sink::{Sink, Stop};
 use super::{Outcome, formats};
+use crate::reason::from_library;
 
 const MAX_ARCHIVE_FILES: usize = 500_000;
 /// What tools keep beside the content. Hidden files and folders are passed over too.
@@ -39,8 +40,8 @@ impl<'a> Source<'a> {
         }
     }
 
-    pub(super) fn rejection(&self, reason: String) -> Rejection {
-        Rejection { place: Place { file: self.name(), position: None }, reason }
+    pub(super) fn rejection(&self, reason: Message) -> Rejection {
+        Rejection::new(whole(&self.name()), reason)
     }
 
     pub(super) fn read(self, sink: &mut Sink) -> Result<(), Rejection> {
@@ -48,7 +49,7 @@ impl<'a> Source<'a> {
         match self.open(&file, sink) {
             Ok(()) | Err(Stop::Enough) => Ok(()),
             Err(Stop::Unreadable { position, reason }) => {
-                Err(Rejection { place: Place { file, position }, reason })
+                Err(Rejection::new(Place { file, position }, reason))
             }
         }
     }
@@ -94,7 +95,10 @@ fn read_file(name: &str, input: Input, within: Within, sink: &mut Sink) -> Resul
         input.extension() == "xlsx" || sink.options.format == Some(ImportFormat::Xlsx);
     if input.head.starts_with(b"PK\x03\x04") && !is_workbook {
         if within == Within::Archive {
-            return Err(Stop::because("it is an archive inside an archive; unpack the outer one"));
+            return Err(Stop::because(message!(
+                "it is an archive inside an archive; unpack the outer one",
+                "アーカイブの中にあるアーカイブです。外側のアーカイブを展開してください"
+            )));
         }
         let unpacking = input.unpacking.clone();
         return read_archive(name, input.into_file()?, &unpacking, sink);
@@ -102,7 +106,7 @@ fn read_file(name: &str, input: Input, within: Within, sink: &mut Sink) -> Resul
     let sample = input.sample();
     if sample.is_empty() && input.head.len() < 1024 {
         return match within {
-            Within::Nothing => Err(Stop::because("it is empty")),
+            Within::Nothing => Err(Stop::because(message!("it is empty", "ファイルが空です"))),
             _ => sink.deliver(whole(name), Outcome::Skipped(SkipKind::Empty)),
         };
     }
@@ -125,7 +129,7 @@ fn read_folder(folder: &Path, sink: &mut Sink) -> Result<(), Stop> {
             Ok(_) => {}
             Err(error) => {
                 let name = error.path().unwrap_or(folder).display().to_string();
-                sink.deliver(whole(&name), Outcome::Rejected(error.to_string()))?;
+                sink.deliver(whole(&name), Outcome::Rejected(from_library(error)))?;
             }
         }
     }
@@ -138,17 +142,20 @@ fn read_archive(
     unpacking: &Unpacking,
     sink: &mut Sink,
 ) -> Result<(), Stop> {
-    let mut archive = ZipArchive::new(BufReader::new(file)).map_err(Stop::because)?;
+    let mut archive = ZipArchive::new(BufReader::new(file)).map_err(Stop::in_library)?;
     if archive.index_for_name("xl/workbook.xml").is_some() {
         sink.start_file(name, ImportFormat::Xlsx);
         return formats::xlsx::read_workbook(archive.into_inner().into_inner(), unpacking, sink);
     }
     if archive.len() > MAX_ARCHIVE_FILES {
-        return Err(Stop::because("it is over the limit of 500,000 files"));
+        return Err(Stop::because(message!(
+            "it is over the limit of 500,000 files",
+            "ファイルの数が上限の500,000を超えています"
+        )));
     }
     let mut members = Vec::new();
     for index in 0..archive.len() {
-        let member = archive.by_index_raw(index).map_err(Stop::because)?;
+        let member = archive.by_index_raw(index).map_err(Stop::in_library)?;
         let path = member_path(member.name_raw());
         if member.is_file() && path.split('/').all(is_content) {
             members.push((path, index));
@@ -163,7 +170,7 @@ fn read_archive(
     for (path, index) in &members {
         let name = format!("{name}/{path}");
         read_member(&name, sink, |sink| {
-            let member = archive.by_index(*index).map_err(Stop::because)?;
+            let member = archive.by_index(*index).map_err(Stop::in_library)?;
             let input = Input::unpacked(path[top.len()..].into(), member, unpacking)?;
             read_file(&name, input, Within::Archive, sink)
         })?;

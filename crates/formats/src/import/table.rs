@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use katachi_api::{ImportFormat, Position};
+use katachi_api::{ImportFormat, Message, Position, message};
 use serde_json::Value;
 
 use super::Outcome;
@@ -15,7 +15,7 @@ pub(super) const TOP_ROWS: usize = 20;
 /// A row that is not blank.
 pub(super) struct Cells {
     pub number: u64,
-    pub cells: Result<Vec<String>, String>,
+    pub cells: Result<Vec<String>, Message>,
 }
 
 impl Cells {
@@ -75,16 +75,15 @@ fn find_header(
         others.push(row);
     }
     let fullest = others.into_iter().min_by_key(|row| Reverse(row.filled()));
-    fullest.ok_or_else(|| Stop::because("it has no rows"))
+    fullest.ok_or_else(|| Stop::because(message!("it has no rows", "行がありません")))
 }
 
-fn under(columns: &Rc<[String]>, mut cells: Vec<String>) -> Result<Row, String> {
+fn under(columns: &Rc<[String]>, mut cells: Vec<String>) -> Result<Row, Message> {
     if cells.iter().skip(columns.len()).any(|cell| !cell.trim().is_empty()) {
-        return Err(format!(
-            "it has {} cells under {} columns; name every column, and put text that holds the \
-             separator in quotes",
-            cells.len(),
-            columns.len()
+        let (cells, columns) = (cells.len(), columns.len());
+        return Err(message!(
+            "it has {cells} cells under {columns} columns; name every column, and put text that holds the separator in quotes",
+            "{columns}列の見出しに対してセルが{cells}個あります。すべての列に名前を付け、区切り文字を含む文字列は引用符で囲んでください"
         ));
     }
     // Sheets, and some programs that write CSV, leave out the empty cells at the end of a row.

@@ -1,6 +1,6 @@
 //! What the value in a column means.
 
-use katachi_api::SkipKind;
+use katachi_api::{Message, SkipKind, message};
 use serde_json::Value;
 
 const MAX_ID_CHARACTERS: usize = 500;
@@ -9,22 +9,30 @@ const MAX_TAGS: usize = 200;
 const SPREADSHEET_ERRORS: [&str; 7] =
     ["#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"];
 
-pub(super) fn id(value: Value) -> Result<String, String> {
-    let id = label("id", value)?.ok_or("`id` is missing or blank")?;
+pub(super) fn id(value: Value) -> Result<String, Message> {
+    let id = label("id", value)?
+        .ok_or_else(|| message!("`id` is missing or blank", "`id` がないか、空です"))?;
     if id.chars().count() > MAX_ID_CHARACTERS {
-        return Err(format!("`id` is over the limit of {MAX_ID_CHARACTERS} characters"));
+        return Err(message!(
+            "`id` is over the limit of {MAX_ID_CHARACTERS} characters",
+            "`id` が上限の{MAX_ID_CHARACTERS}文字を超えています"
+        ));
     }
     Ok(id)
 }
 
 /// Refuses what a spreadsheet leaves in a cell after it has lost the real value.
-pub(super) fn check_cell(field: &str, cell: &Value) -> Result<(), String> {
+pub(super) fn check_cell(field: &str, cell: &Value) -> Result<(), Message> {
     let text = cell.as_str().unwrap_or_default().trim();
     if SPREADSHEET_ERRORS.contains(&text) {
-        Err(format!("`{field}` is the spreadsheet error {text}"))
+        Err(message!(
+            "`{field}` is the spreadsheet error {text}",
+            "`{field}` が表計算ソフトのエラー {text} になっています"
+        ))
     } else if field == "id" && text.contains("E+") && text.parse::<f64>().is_ok() {
-        Err(format!(
-            "`id` is {text}, a number that a spreadsheet rounded; format the column as text"
+        Err(message!(
+            "`id` is {text}, a number that a spreadsheet rounded; format the column as text",
+            "`id` の {text} は、表計算ソフトが丸めた数値です。列の書式を文字列にしてください"
         ))
     } else {
         Ok(())
@@ -32,12 +40,12 @@ pub(super) fn check_cell(field: &str, cell: &Value) -> Result<(), String> {
 }
 
 /// Short text, where surrounding space means nothing and blank means absent.
-pub(super) fn label(field: &str, value: Value) -> Result<Option<String>, String> {
+pub(super) fn label(field: &str, value: Value) -> Result<Option<String>, Message> {
     Ok(text(field, value)?.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty()))
 }
 
-pub(super) fn text(field: &str, value: Value) -> Result<Option<String>, String> {
-    let not_text = || format!("`{field}` should be text");
+pub(super) fn text(field: &str, value: Value) -> Result<Option<String>, Message> {
+    let not_text = || message!("`{field}` should be text", "`{field}` は文字列にしてください");
     Ok(Some(match value {
         Value::Null => return Ok(None),
         // Markdown reads a NUL as U+FFFD, and PostgreSQL cannot store one.
@@ -45,8 +53,9 @@ pub(super) fn text(field: &str, value: Value) -> Result<Option<String>, String> 
         Value::String(text) => text,
         Value::Number(number) => match number.as_f64().filter(|_| number.is_f64()) {
             Some(float) if float.abs() >= 2f64.powi(53) => {
-                return Err(format!(
-                    "`{field}` is a number too long to be read exactly; put it in quotes"
+                return Err(message!(
+                    "`{field}` is a number too long to be read exactly; put it in quotes",
+                    "`{field}` の桁数が多く、正確に読み取れません。引用符で囲んでください"
                 ));
             }
             // Spreadsheets and data frames write the id 12 as 12.0.
@@ -65,7 +74,7 @@ pub(super) fn text(field: &str, value: Value) -> Result<Option<String>, String> 
 }
 
 /// A list, or one text with commas.
-pub(super) fn tags(value: Value) -> Result<Vec<String>, String> {
+pub(super) fn tags(value: Value) -> Result<Vec<String>, Message> {
     let written: Vec<String> = match value {
         Value::Array(tags) => tags
             .into_iter()
@@ -77,15 +86,16 @@ pub(super) fn tags(value: Value) -> Result<Vec<String>, String> {
         },
     };
     if written.len() > MAX_TAGS || written.iter().any(|t| t.chars().count() > MAX_TAG_CHARACTERS) {
-        return Err(format!(
-            "`tags` is over the limit of {MAX_TAGS} tags of {MAX_TAG_CHARACTERS} characters"
+        return Err(message!(
+            "`tags` is over the limit of {MAX_TAGS} tags of {MAX_TAG_CHARACTERS} characters",
+            "`tags` が上限（{MAX_TAGS}個、各{MAX_TAG_CHARACTERS}文字）を超えています"
         ));
     }
     Ok(written.iter().map(|tag| tag.trim().to_owned()).filter(|tag| !tag.is_empty()).collect())
 }
 
 /// A cell has no lists, so exporters write JSON or Python in it, or pick a separator.
-pub(super) fn tags_in_cell(cell: Value) -> Result<Vec<String>, String> {
+pub(super) fn tags_in_cell(cell: Value) -> Result<Vec<String>, Message> {
     let text = cell.as_str().unwrap_or_default().trim();
     let list = |text: &str| serde_json::from_str(text).map(Value::Array);
     let separated = || text.replace(['|', ';', '\n'], ",").into();

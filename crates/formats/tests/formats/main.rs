@@ -6,7 +6,7 @@ mod tables;
 use std::io::{Cursor, Write};
 use std::ops::ControlFlow;
 
-use katachi_api::Article;
+use katachi_api::{Article, Rejection};
 use katachi_formats::{Outcome, Source, read_articles};
 use serde_json::{Value, json};
 
@@ -18,17 +18,27 @@ struct Imported {
     skipped: Vec<String>,
 }
 
+impl Imported {
+    /// Whatever any test provokes must be worded in Japanese too.
+    fn reject(&mut self, rejection: Rejection) {
+        let is_ours = !rejection.reason_ja.starts_with("読み取れません");
+        assert!(rejection.reason_ja.contains(|c| ('ぁ'..='ん').contains(&c)), "{rejection:?}");
+        assert!(is_ours || !rejection.reason.contains("the limit of"), "{rejection:?}");
+        self.messages.push(rejection.to_string());
+    }
+}
+
 fn import_source(source: Source, options: Value) -> Imported {
     let mut imported = Imported::default();
     let ended = read_articles(source, &serde_json::from_value(options).unwrap(), |record| {
         match record.outcome {
             Outcome::Read(article) => imported.articles.push(article),
-            Outcome::Rejected(why) => imported.messages.push(format!("{}: {why}", record.place)),
+            Outcome::Rejected(why) => imported.reject(Rejection::new(record.place, why)),
             Outcome::Skipped(kind) => imported.skipped.push(kind.to_string()),
         }
         ControlFlow::Continue(())
     });
-    imported.messages.extend(ended.err().map(|error| error.to_string()));
+    ended.unwrap_or_else(|rejection| imported.reject(rejection));
     imported
 }
 

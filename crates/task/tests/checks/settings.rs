@@ -36,9 +36,21 @@ fn reference(field: &str, file: &str, column: &str) -> String {
 #[test]
 fn every_starter_has_working_checks() {
     for (name, source) in starters() {
-        let checker = Checker::new(&starter_checks(name), &source).unwrap();
+        let checker = Checker::new(&starter_checks(&source), &source).unwrap();
         assert_eq!(checker.allowed_values("tags").is_some(), name == "tags");
     }
+}
+
+#[test]
+fn a_task_that_has_left_its_starter_behind_gets_the_usual_checks() {
+    let [_, (_, mut evaluation), (_, mut tags)] = starters().try_into().unwrap();
+    evaluation.schema = evaluation.schema.replace("\"depth\"", "\"novelty\"");
+    assert_eq!(starter_checks(&evaluation).off.len(), 2);
+    evaluation.schema =
+        evaluation.schema.replace("\"clarity\"", "\"a\"").replace("\"evidence\"", "\"b\"");
+    assert_eq!(starter_checks(&evaluation), Checks::default());
+    tags.references.clear();
+    assert_eq!(starter_checks(&tags), Checks::default());
 }
 
 #[test]

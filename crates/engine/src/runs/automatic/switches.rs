@@ -1,7 +1,7 @@
 //! Reading and changing a task's switches.
 
 use katachi_api::{
-    Actor, AuditAction, Automation, ChangeAutomation, Error, Money, Permission, Result,
+    Actor, AuditAction, Automation, ChangeAutomation, Error, Money, Permission, Result, message,
 };
 use serde_json::json;
 
@@ -38,8 +38,11 @@ impl Engine {
     ) -> Result<Automation> {
         actor.require(Permission::Administer)?;
         if change.daily_cap_usd == Some(Money::ZERO) {
-            let reason = "it must be above zero; to spend nothing, switch automatic runs off";
-            return Err(Error::invalid("daily_cap_usd", reason));
+            let reason = message!(
+                "it must be above zero; to spend nothing, switch automatic runs off",
+                "1日の上限は0より大きくしてください。費用をかけない場合は、自動実行をオフにします。"
+            );
+            return Err(Error::mistaken("daily_cap_usd", reason));
         }
         let version = self.load_version(name, change.live_version).await?;
         let (task, now) = (version.task_id, self.clock.now());

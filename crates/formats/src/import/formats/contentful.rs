@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::Seek;
 
-use katachi_api::{ImportFormat, Position, SkipKind};
+use katachi_api::{ImportFormat, Message, Position, SkipKind, message};
 use serde_json::{Map, Value};
 
 use super::json::each_record;
@@ -104,21 +104,27 @@ impl Space {
         self.names.extend(name.map(|name| (id.to_owned(), name.clone())));
     }
 
-    fn choose_locale(&mut self, chosen: Option<&str>) -> Result<(), String> {
+    fn choose_locale(&mut self, chosen: Option<&str>) -> Result<(), Message> {
         let all = || self.fallbacks.keys();
         let first = match chosen.or(self.default_locale.as_deref()) {
             Some(code) => all().find(|known| known.eq_ignore_ascii_case(code)),
             None if self.fallbacks.is_empty() => return Ok(()),
             None => all().next().filter(|_| self.fallbacks.len() == 1),
         };
-        let first = first.ok_or_else(|| format!("choose one of the locales {}", quoted(all())))?;
+        let first = first.ok_or_else(|| {
+            let locales = quoted(all());
+            message!(
+                "choose one of the locales {locales}",
+                "ロケールを {locales} から選んでください"
+            )
+        })?;
         let chain = std::iter::successors(Some(first), |code| self.fallbacks.get(*code)?.as_ref());
         self.locales = chain.take(self.fallbacks.len()).cloned().collect();
         Ok(())
     }
 
     /// The chosen type, or else the only one that has a body.
-    fn content_type(&self, sink: &Sink) -> Result<&str, String> {
+    fn content_type(&self, sink: &Sink) -> Result<&str, Message> {
         let fitting =
             self.fields_by_type.iter().filter(|(name, fields)| match &sink.options.content_type {
                 Some(chosen) => name.eq_ignore_ascii_case(chosen),
@@ -129,11 +135,16 @@ impl Space {
             });
         match fitting.map(|(name, _)| name).collect::<Vec<_>>()[..] {
             [only] => Ok(only),
-            _ if self.fields_by_type.is_empty() => Err("it has no entries".into()),
-            _ => Err(format!(
-                "choose one of the content types {}",
-                quoted(self.fields_by_type.keys())
-            )),
+            _ if self.fields_by_type.is_empty() => {
+                Err(message!("it has no entries", "エントリーがありません"))
+            }
+            _ => {
+                let types = quoted(self.fields_by_type.keys());
+                Err(message!(
+                    "choose one of the content types {types}",
+                    "コンテンツタイプを {types} から選んでください"
+                ))
+            }
         }
     }
 

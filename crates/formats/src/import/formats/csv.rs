@@ -5,13 +5,14 @@
 
 use std::io::{self, BufRead, Cursor, Read};
 
-use katachi_api::{ImportFormat, Position};
+use katachi_api::{ImportFormat, Position, Text};
 
 use super::Format;
 use crate::import::input::{Input, UNKNOWN_ENCODING, unix_line_ends};
-use crate::import::limits::{MAX_COLUMNS, MAX_RECORD_BYTES, RECORD_TOO_LARGE};
+use crate::import::limits::{MAX_COLUMNS, MAX_RECORD_BYTES, RECORD_TOO_LARGE, TOO_MANY_COLUMNS};
 use crate::import::sink::{Sink, Stop};
 use crate::import::table::{self, Cells, TOP_ROWS};
+use crate::reason::{from_io, refuse};
 
 pub(super) const FORMAT: Format = Format {
     name: ImportFormat::Csv,
@@ -25,7 +26,10 @@ pub(super) const FORMAT: Format = Format {
 
 const SEPARATORS: [u8; 4] = *b"|;\t,";
 const SAMPLE_BYTES: u64 = 1 << 16;
-const UNCLOSED: &str = "a quote opens in this row and is not closed properly";
+const UNCLOSED: Text = Text {
+    en: "a quote opens in this row and is not closed properly",
+    ja: "この行で始まる引用符が正しく閉じられていません",
+};
 
 fn read(input: Input, sink: &mut Sink) -> Result<(), Stop> {
     let mut text = sink.decode(input)?;
@@ -63,7 +67,7 @@ impl<R: BufRead> Iterator for Rows<R> {
                 Ok(Some(row)) if row.is_blank() => {}
                 row => {
                     return row
-                        .map_err(|why| Stop::at(Position::Row(self.number), why))
+                        .map_err(|why| Stop::at(Position::Row(self.number), from_io(&why)))
                         .transpose();
                 }
             }
@@ -86,7 +90,7 @@ impl<R: BufRead> Rows<R> {
                 Err(_) => problem = Some(UNKNOWN_ENCODING),
             }
             if cells.len() > MAX_COLUMNS {
-                return Err(io::Error::other("it is over the limit of 16,384 columns"));
+                return Err(refuse(TOO_MANY_COLUMNS));
             }
             if !self.eat(self.separator)? {
                 self.eat(b'\r')?;
@@ -136,8 +140,7 @@ impl<R: BufRead> Rows<R> {
             let buffer = self.text.fill_buf()?;
             let end = memchr::memchr3(ends[0], ends[1], ends[2], buffer);
             let length = end.unwrap_or(buffer.len());
-            *room =
-                room.checked_sub(length + 1).ok_or_else(|| io::Error::other(RECORD_TOO_LARGE))?;
+            *room = room.checked_sub(length + 1).ok_or_else(|| refuse(RECORD_TOO_LARGE))?;
             cell.extend_from_slice(&buffer[..length]);
             self.text.consume(length);
             if end.is_some() || length == 0 {

@@ -1,6 +1,6 @@
 //! RSS and Atom.
 
-use katachi_api::ImportFormat;
+use katachi_api::{ImportFormat, Message};
 use serde_json::{Value, json};
 
 use super::Format;
@@ -26,7 +26,7 @@ fn read(input: Input, sink: &mut Sink) -> Result<(), Stop> {
     })
 }
 
-fn record(item: &Element, language: Option<&str>) -> Result<Value, String> {
+fn record(item: &Element, language: Option<&str>) -> Result<Value, Message> {
     let is_page = |link: &&Element| link.attribute("rel").is_none_or(|rel| rel == "alternate");
     let url = (item.text_of(&["link"]))
         .or_else(|| item.all("link").filter(is_page).find_map(|link| link.attribute("href")));

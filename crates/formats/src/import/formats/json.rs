@@ -1,9 +1,9 @@
 //! JSON documents: a list of records, an object with such a list in it, or records in a row.
 
 use std::fmt;
-use std::io::{BufReader, Read};
+use std::io::{self, BufReader, Read};
 
-use katachi_api::{ImportFormat, Position};
+use katachi_api::{ImportFormat, Message, Position, message};
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
@@ -45,16 +45,24 @@ pub(super) fn each_record(
     let mut walk = Walk { lists, list: "", meter, each: &mut each, stop: None };
     loop {
         if let Err(error) = walk.deserialize(&mut json) {
-            return Err(walk.stop.unwrap_or_else(|| match error.is_io() {
-                true => Stop::because(error),
-                false => Stop::because(format!("not valid JSON: {error}")),
-            }));
+            return Err(walk.stop.unwrap_or_else(|| unreadable(error)));
         }
         match json.end() {
             Err(error) if error.is_syntax() => {}
-            ended => return ended.map_err(Stop::because),
+            ended => return ended.map_err(unreadable),
         }
     }
+}
+
+fn unreadable(error: serde_json::Error) -> Stop {
+    match error.is_io() {
+        true => io::Error::from(error).into(),
+        false => Stop::because(not_json(error)),
+    }
+}
+
+pub(super) fn not_json(error: impl fmt::Display) -> Message {
+    message!("not valid JSON: {error}", "JSON として読み取れません（{error}）")
 }
 
 struct Walk<'a> {

@@ -1,6 +1,6 @@
 //! Markdown files with YAML or TOML front matter, or with none.
 
-use katachi_api::{ImportFormat, SkipKind};
+use katachi_api::{ImportFormat, Message, SkipKind, message};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use serde_saphyr::DuplicateKeyPolicy;
@@ -87,7 +87,7 @@ pub(super) fn opening_heading(body: &str) -> Option<(&str, &str)> {
 }
 
 /// The front matter and the body.
-pub(super) fn split(text: &str) -> Result<(Fields, &str), String> {
+pub(super) fn split(text: &str) -> Result<(Fields, &str), Message> {
     let mut lines = text.trim_start().split_inclusive('\n');
     let opening = lines.next().unwrap_or_default();
     let fence = opening.trim_end();
@@ -100,10 +100,16 @@ pub(super) fn split(text: &str) -> Result<(Fields, &str), String> {
     let length: usize = lines.take_while(|line| !is_end(line)).map(str::len).sum();
     let (matter, mut body) = rest.split_at(length);
     if body.is_empty() {
-        return Err(format!("the front matter has no closing `{fence}`"));
+        return Err(message!(
+            "the front matter has no closing `{fence}`",
+            "フロントマターを閉じる `{fence}` がありません"
+        ));
     }
     if matter.len() > MAX_FRONT_MATTER_BYTES {
-        return Err("the front matter is over the limit of 256 kB".into());
+        return Err(message!(
+            "the front matter is over the limit of 256 kB",
+            "フロントマターが上限の 256 kB を超えています"
+        ));
     }
     // Pandoc ends it with `...` and Hakyll with `---`, so some files have both.
     for end in ["...", fence] {
@@ -115,7 +121,15 @@ pub(super) fn split(text: &str) -> Result<(Fields, &str), String> {
     // With the opening fence as a blank line, the parsers' line numbers are the file's.
     let matter = format!("\n{matter}");
     let fields = if fence == "+++" { from_toml(&matter) } else { from_yaml(&matter) };
-    Ok((fields.map_err(|error| format!("the front matter cannot be read: {error}"))?, body))
+    Ok((
+        fields.map_err(|error| {
+            message!(
+                "the front matter cannot be read: {error}",
+                "フロントマターを読み取れません（{error}）"
+            )
+        })?,
+        body,
+    ))
 }
 
 fn from_yaml(matter: &str) -> Result<Fields, String> {

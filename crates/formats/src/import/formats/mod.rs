@@ -12,7 +12,7 @@ mod wordpress;
 pub(super) mod xlsx;
 mod xml;
 
-use katachi_api::ImportFormat;
+use katachi_api::{ImportFormat, message};
 
 use super::input::Input;
 use super::sink::{Sink, Stop};
@@ -58,8 +58,8 @@ pub(super) fn choose(
         .or_else(|| candidates().next().filter(|_| is_known))
         .ok_or_else(|| {
             Stop::because(
-                "its format is not known; use JSON, CSV, xlsx, Markdown, HTML, RSS, Atom, \
-                 a WordPress or Contentful export, or a zip of those",
+                message!("its format is not known; use JSON, CSV, xlsx, Markdown, HTML, RSS, Atom, \
+                 a WordPress or Contentful export, or a zip of those", "形式を判別できません。JSON、CSV、xlsx、Markdown、HTML、RSS、Atom、WordPress か Contentful のエクスポート、またはそれらの zip を使ってください")
             )
         })
 }

@@ -1,6 +1,6 @@
 //! WordPress exports (WXR).
 
-use katachi_api::{ImportFormat, SkipKind};
+use katachi_api::{ImportFormat, Message, SkipKind};
 use serde_json::{Value, json};
 
 use super::Format;
@@ -49,8 +49,8 @@ fn post(item: &Element) -> Outcome<Row> {
     Outcome::from(record(item)).and_then(Into::into)
 }
 
-fn record(item: &Element) -> Result<Value, String> {
-    let terms = |domains: &[&str]| -> Result<Vec<String>, String> {
+fn record(item: &Element) -> Result<Value, Message> {
+    let terms = |domains: &[&str]| -> Result<Vec<String>, Message> {
         let is_wanted =
             |term: &&Element| term.attribute("domain").is_some_and(|d| domains.contains(&d));
         let terms = item.all("category").filter(is_wanted);

@@ -4,15 +4,18 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
-use katachi_api::{ImportFormat, Position};
+use katachi_api::{ImportFormat, Position, message};
 use zip::ZipArchive;
 
 use super::Format;
 use crate::import::input::{Input, unix_line_ends};
-use crate::import::limits::{MAX_COLUMNS, MAX_RECORD_BYTES, RECORD_TOO_LARGE, Unpacking};
+use crate::import::limits::{
+    MAX_COLUMNS, MAX_RECORD_BYTES, RECORD_TOO_LARGE, TOO_MANY_COLUMNS, Unpacking,
+};
 use crate::import::mapping::{fold, quoted};
 use crate::import::sink::{Sink, Stop};
 use crate::import::table::{self, Cells, TOP_ROWS};
+use crate::reason::refuse;
 
 pub(super) const FORMAT: Format = Format {
     name: ImportFormat::Xlsx,
@@ -28,9 +31,10 @@ type Workbook = Xlsx<BufReader<File>>;
 
 fn read(input: Input, sink: &mut Sink) -> Result<(), Stop> {
     if !input.head.starts_with(b"PK") {
-        return Err(Stop::because(
+        return Err(Stop::because(message!(
             "it is not a plain xlsx workbook; save it as one, without a password",
-        ));
+            "通常の xlsx ブックではありません。パスワードなしの xlsx で保存し直してください"
+        )));
     }
     let unpacking = input.unpacking.clone();
     read_workbook(input.into_file()?, &unpacking, sink)
@@ -44,7 +48,7 @@ pub(in crate::import) fn read_workbook(
     measure(&file, unpacking)?;
     let mut file = BufReader::new(file);
     io::Seek::rewind(&mut file)?;
-    let mut workbook = Workbook::new(file).map_err(Stop::because)?;
+    let mut workbook = Workbook::new(file).map_err(Stop::in_library)?;
     let sheet = choose_sheet(&mut workbook, sink)?;
     table::read(rows(&mut workbook, &sheet)?, sink)
 }
@@ -54,9 +58,12 @@ fn measure(file: &File, unpacking: &Unpacking) -> io::Result<()> {
     let mut archive = ZipArchive::new(BufReader::new(file))?;
     for index in 0..archive.len() {
         let part = archive.by_index(index)?;
-        let limit = if part.name().contains("worksheets/") { u64::MAX } else { MAX_SHARED_BYTES };
+        let limit = if part.name()?.contains("worksheets/") { u64::MAX } else { MAX_SHARED_BYTES };
         if io::copy(&mut unpacking.unpacked(part).take(limit), &mut io::sink())? == limit {
-            return Err(io::Error::other("its text is over the limit of 1 GB; save it as CSV"));
+            return Err(refuse(message!(
+                "its text is over the limit of 1 GB; save it as CSV",
+                "テキストが上限の 1 GB を超えています。CSV で保存してください"
+            )));
         }
     }
     Ok(())
@@ -73,7 +80,11 @@ fn choose_sheet(workbook: &mut Workbook, sink: &mut Sink) -> Result<String, Stop
             .or_else(|| names.iter().find(|name| fold(name) == fold(chosen)))
             .cloned()
             .ok_or_else(|| {
-                Stop::because(format!("it has no sheet `{chosen}`, only {}", quoted(&names)))
+                let names = quoted(&names);
+                Stop::because(message!(
+                    "it has no sheet `{chosen}`, only {names}",
+                    "シート `{chosen}` がありません。あるのは {names} です"
+                ))
             });
     }
     let mut tables = Vec::new();
@@ -84,22 +95,30 @@ fn choose_sheet(workbook: &mut Workbook, sink: &mut Sink) -> Result<String, Stop
         }
     }
     if tables.len() > 1 {
-        return Err(Stop::because(format!("several sheets fit: {}; choose one", quoted(&tables))));
+        let names = quoted(&tables);
+        return Err(Stop::because(message!(
+            "several sheets fit: {names}; choose one",
+            "読み取れるシートが複数あります。{names} から選んでください"
+        )));
     }
-    tables.into_iter().chain(names).next().ok_or_else(|| Stop::because("it has no sheets"))
+    tables
+        .into_iter()
+        .chain(names)
+        .next()
+        .ok_or_else(|| Stop::because(message!("it has no sheets", "シートがありません")))
 }
 
 fn rows(
     workbook: &mut Workbook,
     sheet: &str,
 ) -> Result<impl Iterator<Item = Result<Cells, Stop>>, Stop> {
-    let mut reader = workbook.worksheet_cells_reader(sheet).map_err(Stop::because)?;
+    let mut reader = workbook.worksheet_cells_reader(sheet).map_err(Stop::in_library)?;
     let (mut ahead, mut ended) = (None, false);
     let mut next_row = move || {
         let (mut number, mut cells, mut bytes) = (None, Vec::new(), 0);
         while !ended {
             let cell = match ahead.take() {
-                None => reader.next_cell().map_err(Stop::because)?,
+                None => reader.next_cell().map_err(Stop::in_library)?,
                 cell => cell,
             };
             let Some(cell) = cell else {
@@ -113,7 +132,7 @@ fn rows(
                 break;
             }
             if column >= MAX_COLUMNS {
-                return Err(Stop::at(Position::Row(row), "it is over the limit of 16,384 columns"));
+                return Err(Stop::at(Position::Row(row), TOO_MANY_COLUMNS));
             }
             if bytes <= MAX_RECORD_BYTES {
                 cells.resize(cells.len().max(column + 1), String::new());

@@ -2,7 +2,7 @@
 
 use std::io::BufReader;
 
-use katachi_api::Position;
+use katachi_api::{Message, Position, message};
 use quick_xml::Reader;
 use quick_xml::escape::{partial_escape, resolve_xml_entity, unescape};
 use quick_xml::events::{BytesStart, Event};
@@ -10,6 +10,7 @@ use quick_xml::events::{BytesStart, Event};
 use crate::import::input::{Text, unix_line_ends};
 use crate::import::limits::RecordMeter;
 use crate::import::sink::Stop;
+use crate::reason::from_io;
 
 const MAX_DEPTH: usize = 200;
 const MAX_ITEM_ELEMENTS: usize = 200_000;
@@ -67,8 +68,11 @@ pub(super) fn each_item(
         buffer.clear();
         let position = Position::Entry(count + 1);
         let event = reader.read_event_into(&mut buffer).map_err(|error| match error {
-            quick_xml::Error::Io(error) => Stop::at(position, error),
-            error => Stop::at(position, format!("not valid XML: {error}")),
+            quick_xml::Error::Io(error) => Stop::at(position, from_io(&error)),
+            error => Stop::at(
+                position,
+                message!("not valid XML: {error}", "XML として読み取れません（{error}）"),
+            ),
         })?;
         if matches!(event, Event::Eof) && tree.open.is_empty() {
             return Ok(());
@@ -96,7 +100,7 @@ struct Tree {
 
 impl Tree {
     /// Returns the item that the event completes.
-    fn add(&mut self, event: Event) -> Result<Option<Element>, &'static str> {
+    fn add(&mut self, event: Event) -> Result<Option<Element>, Message> {
         match (event, self.xhtml_depth) {
             (Event::Start(tag), Some(depth)) => {
                 self.xhtml_depth = Some(depth + 1);
@@ -124,18 +128,29 @@ impl Tree {
                 }
             }
             (Event::DocType(text), _) if text.contains("<!ENTITY") => {
-                return Err("it defines XML entities, which are not read");
+                return Err(message!(
+                    "it defines XML entities, which are not read",
+                    "XML のエンティティを定義したファイルは読み取りません"
+                ));
             }
-            (Event::Eof, _) => return Err("the file ends too early; export it again"),
+            (Event::Eof, _) => {
+                return Err(message!(
+                    "the file ends too early; export it again",
+                    "ファイルが途中で終わっています。エクスポートし直してください"
+                ));
+            }
             _ => {}
         }
         Ok(None)
     }
 
-    fn start(&mut self, element: Element) -> Result<(), &'static str> {
+    fn start(&mut self, element: Element) -> Result<(), Message> {
         if self.open.is_empty() {
             if !["rss", "feed", "rdf:RDF"].contains(&element.name.as_str()) {
-                return Err("it is XML, but not RSS, Atom or a WordPress export");
+                return Err(message!(
+                    "it is XML, but not RSS, Atom or a WordPress export",
+                    "XML ですが、RSS、Atom、WordPress のエクスポートのどれでもありません"
+                ));
             }
             self.language = element.attribute("xml:lang").map(Into::into);
         }
@@ -145,7 +160,10 @@ impl Tree {
             (self.item_elements, self.item_depth) = (1, self.open.len());
         }
         if self.open.len() == MAX_DEPTH || self.item_elements > MAX_ITEM_ELEMENTS {
-            return Err("it is over the limit of 200 levels, or of 200,000 elements in an entry");
+            return Err(message!(
+                "it is over the limit of 200 levels, or of 200,000 elements in an entry",
+                "上限（入れ子は200階層、1エントリーの要素は200,000個）を超えています"
+            ));
         }
         self.xhtml_depth = (element.attribute("type") == Some("xhtml")).then_some(0);
         self.open.push(element);

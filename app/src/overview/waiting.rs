@@ -1,45 +1,30 @@
 //! The Overview's answer to "what waits for me?".
 
-use katachi_api::{Lane, LaneCount, RunQuality};
+use katachi_api::{FailedRegeneration, Lane, LaneCount, RunQuality};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
-use super::wording;
+use crate::review::{regenerations, wording};
 use crate::ui::{self, Section, count};
 use crate::{CallError, runs};
 
+pub type Waiting = (katachi_api::Waiting, Vec<FailedRegeneration>);
+
 #[server(endpoint = "console/waiting", input = Json)]
-async fn read_waiting() -> Result<katachi_api::Waiting, CallError> {
+pub async fn read_waiting() -> Result<Waiting, CallError> {
     let (engine, actor) = crate::call::caller().await?;
-    Ok(engine.waiting(&actor).await?)
+    Ok((engine.waiting(&actor).await?, engine.failed_regenerations(&actor).await?))
 }
 
-#[derive(Clone, Copy)]
-pub struct Waiting(ui::Load<katachi_api::Waiting>);
-
-impl Waiting {
-    pub fn load() -> Self {
-        Self(Resource::new(|| (), |()| read_waiting()))
-    }
-
-    pub fn refetch(self) {
-        self.0.refetch();
-    }
-
-    pub fn view(self) -> AnyView {
-        ui::loaded(self.0, |waiting| {
-            let lanes =
-                waiting.lanes.into_iter().filter(|it| it.outputs > 0 && it.lane != Lane::Rest);
-            let tiles: Vec<_> =
-                lanes.map(lane).chain(waiting.to_sign_off.into_iter().map(run)).collect();
-            let tiles = if tiles.is_empty() {
-                ui::hint(t!(review.nothing_waits))
-            } else {
-                ui::group("tiles", tiles)
-            };
-            view! { <Section title=t!(review.waiting)>{tiles}</Section> }.into_any()
-        })
-    }
+pub fn view((waiting, failed): Waiting) -> AnyView {
+    let lanes = waiting.lanes.into_iter().filter(|it| it.outputs > 0 && it.lane != Lane::Rest);
+    let tiles: Vec<_> = lanes.map(lane).chain(waiting.to_sign_off.into_iter().map(run)).collect();
+    let tiles = match tiles.is_empty() {
+        true => failed.is_empty().then(|| ui::hint(t!(review.nothing_waits))),
+        false => Some(ui::group("tiles", tiles)),
+    };
+    let failed = regenerations::failed(&failed);
+    view! { <Section title=t!(review.waiting)>{tiles} {failed}</Section> }.into_any()
 }
 
 fn lane(LaneCount { lane, outputs }: LaneCount) -> AnyView {
@@ -62,7 +47,7 @@ fn run(run: RunQuality) -> AnyView {
     tile(
         runs::href(run.run),
         ui::badge(ui::Tone::Good, t!(review.to_sign_off)),
-        t!(accounts.run, run = run.run),
+        t!(runs.numbered, run = run.run),
         note,
     )
 }
