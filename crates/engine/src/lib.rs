@@ -14,6 +14,7 @@ mod counts;
 mod experiments;
 mod export;
 mod feed;
+mod first_steps;
 mod models;
 mod outputs;
 mod overview;

@@ -2,14 +2,16 @@
 
 use std::io::{self, BufRead};
 
-use katachi_api::{ImportFormat, Position};
+use katachi_api::{ImportFormat, Position, message};
 use serde_json::Value;
 
+use super::json::not_json;
 use super::{Bodies, Format};
 use crate::import::Outcome;
 use crate::import::input::{Input, Text, UNKNOWN_ENCODING};
 use crate::import::limits::MAX_RECORD_BYTES;
 use crate::import::sink::{Row, Sink, Stop};
+use crate::reason::from_io;
 
 pub(in crate::import) const FORMAT: Format = Format {
     name: ImportFormat::Jsonl,
@@ -33,7 +35,7 @@ fn recognises(extension: &str, sample: &str) -> bool {
 fn read(input: Input, sink: &mut Sink) -> Result<(), Stop> {
     let mut lines = Lines::new(sink.decode(input)?);
     while let Some((number, row)) =
-        lines.next().map_err(|error| Stop::at(Position::Line(lines.number), error))?
+        lines.next().map_err(|error| Stop::at(Position::Line(lines.number), from_io(&error)))?
     {
         sink.put(Some(Position::Line(number)), row)?;
     }
@@ -57,9 +59,10 @@ impl<'a> Lines<'a> {
     pub fn next(&mut self) -> io::Result<Option<(u64, Outcome<Row>)>> {
         while self.read_line()? {
             let row = match self.buffer.trim_ascii() {
-                _ if self.is_too_long() => {
-                    Outcome::Rejected("the line is over the limit of 8 MB".into())
-                }
+                _ if self.is_too_long() => Outcome::Rejected(message!(
+                    "the line is over the limit of 8 MB",
+                    "行が上限の 8 MB を超えています"
+                )),
                 [] => continue,
                 line => parse(line),
             };
@@ -106,7 +109,7 @@ fn parse(line: &[u8]) -> Outcome<Row> {
         Err(error) => {
             // serde_json counts from the start of this line, so its "line 1" would mislead.
             let error = error.to_string().replace(" line 1 column", " byte");
-            Outcome::Rejected(format!("not valid JSON: {error}"))
+            Outcome::Rejected(not_json(error))
         }
     }
 }
