@@ -28,7 +28,6 @@ mod runs;
 mod settings;
 mod shell;
 mod studio;
-
 mod visit;
 
 use leptos::prelude::*;

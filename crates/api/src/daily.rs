@@ -149,8 +149,3 @@ pub fn repeated_id(id: &str) -> Message {
         "ID `{id}` は、このインポートの中で重複しています"
     )
 }
-
-/// [`repeated_id`] in English alone.
-pub fn duplicate_id(id: &str) -> String {
-    repeated_id(id).en
-}

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use katachi_api::{
     Actor, AuditAction, Error, ImportOptions, ImportReport, Permission, Position, Rejection,
-    Result, Upsert, message, repeated_id,
+    Result, Upsert, message,
 };
 use katachi_formats::{
     ImportedOutput, Outcome, OutputColumns, Record, Source, read_articles, read_outputs,
@@ -135,14 +135,8 @@ impl Importer<'_> {
         }
         let now = engine.clock.now();
         let mut tx = engine.store.write_bulk().await?;
-        let stored: Vec<_> = match self.task {
-            None => {
-                let stored =
-                    upsert(&mut tx, &articles, token, now).await?.into_iter().zip(&articles);
-                stored
-                    .map(|(stored, article)| stored.map_err(|_| repeated_id(article.id())))
-                    .collect()
-            }
+        let stored = match self.task {
+            None => upsert(&mut tx, &articles, token, now).await?,
             Some(task) => engine.import_outputs(&mut tx, actor, task, &outputs, token).await?,
         };
         tx.execute(sql!(

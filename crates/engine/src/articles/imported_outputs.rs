@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use katachi_api::{Actor, Message, Result, Upsert, message, repeated_id};
+use katachi_api::{Actor, Result, Upsert, message, repeated_id};
 use katachi_formats::ImportedOutput;
 use serde_json::Value;
 
+use super::upsert::Stored;
 use crate::Engine;
 use crate::outputs::{self, NewOutput, Origin};
 use crate::store::{Row, Tx, list, sql};
@@ -28,7 +29,7 @@ impl Engine {
         task: i64,
         found: &[&ImportedOutput],
         import: i64,
-    ) -> Result<Vec<Result<Upsert, Message>>> {
+    ) -> Result<Vec<Stored>> {
         tx.lock("articles").await?;
         let ids = list(found.iter().map(|found| &found.id));
         let query = sql!(

@@ -35,7 +35,7 @@ impl Engine {
         let mut tx = self.store.write().await?;
         let stored =
             upsert(&mut tx, &[&article], rand::random(), self.clock.now()).await?.remove(0);
-        let outcome = stored.map_err(|reason| Error::invalid("article", reason))?;
+        let outcome = stored.map_err(|reason| Error::mistaken("article", reason))?;
         if outcome != Upsert::Unchanged {
             let detail = json!({ outcome.to_string(): 1 });
             self.audit(&mut tx, actor, AuditAction::Import, article.id(), detail).await?;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use katachi_api::{Article, Result, Timestamp, Upsert, duplicate_id};
+use katachi_api::{Article, Message, Result, Timestamp, Upsert, repeated_id};
 use katachi_task::estimate_tokens;
 use serde_json::{Value, json};
 
@@ -68,7 +68,7 @@ impl Incoming {
 }
 
 /// What became of one record of an import, or why it was rejected.
-pub(super) type Stored = Result<Upsert, String>;
+pub(super) type Stored = Result<Upsert, Message>;
 
 /// An article as the database has it.
 struct Known {
@@ -113,7 +113,7 @@ pub(super) async fn upsert(
         let replaces = known.get(incoming.id());
         let repeated = !seen.insert(incoming.id()) || replaces.is_some_and(|k| k.seen_in == import);
         outcomes.push(match replaces {
-            _ if repeated => Err(duplicate_id(incoming.id())),
+            _ if repeated => Err(repeated_id(incoming.id())),
             Some(known) if known.hash == incoming.hash && !known.withdrawn => {
                 unchanged.push(known.key);
                 Ok(Upsert::Unchanged)

@@ -32,12 +32,12 @@ impl Engine {
              JOIN decisions d ON d.id = (
                  SELECT MAX(e.id) FROM outputs o JOIN decisions e ON e.output_id = o.id AND NOT e.undone
                  WHERE o.article_key = a.key AND o.task_id = r.task_id)
-             WHERE r.reservation_id IS NOT NULL AND r.experiment_id IS NULL AND r.launched_by = :name
+             WHERE r.kind = 'regeneration' AND r.launched_by = :name
                AND r.launched_at > :since AND r.usable = 0 AND r.state <> 'running'
                AND d.kind = 'regenerate' AND NOT a.withdrawn
                AND NOT EXISTS (
-                   SELECT 1 FROM runs later JOIN items j ON j.run_id = later.id
-                   WHERE later.id > r.id AND later.reservation_id IS NOT NULL AND later.experiment_id IS NULL
+                   SELECT 1 FROM runs later CROSS JOIN items j
+                   WHERE j.run_id = later.id AND later.id > r.id AND later.kind = 'regeneration'
                      AND later.task_id = r.task_id AND j.article_key = a.key)
                AND NOT EXISTS (
                    SELECT 1 FROM outputs o WHERE o.article_key = a.key AND o.task_id = r.task_id AND o.run_id > r.id)

@@ -1,8 +1,8 @@
 //! Reading runs.
 
 use katachi_api::{
-    Actor, Error, ExperimentId, FailureGroup, JobView, Kind, Page, Paging, Permission, Result,
-    Route, RunId, RunRow, RunState, RunView, Timestamp,
+    Actor, Error, FailureGroup, JobView, Kind, Page, Paging, Permission, Result, Route, RunId,
+    RunRow, RunState, RunView, Timestamp,
 };
 
 use super::Tally;
@@ -91,8 +91,6 @@ fn query(which: Sql) -> Sql {
 }
 
 fn run_row(row: &Row) -> Result<RunRow> {
-    let (experiment, reservation): (Option<ExperimentId>, Option<i64>) =
-        (row.get("experiment_id")?, row.get("reservation_id")?);
     Ok(RunRow {
         run: row.get("id")?,
         task: row.get("name")?,
@@ -102,8 +100,8 @@ fn run_row(row: &Row) -> Result<RunRow> {
         endpoint: row.get("endpoint")?,
         state: row.get("state")?,
         pause: row.json_if_any("pause")?,
-        regeneration: reservation.is_some() && experiment.is_none(),
-        experiment,
+        experiment: row.get("experiment_id")?,
+        regeneration: row.get::<String>("kind")? == "regeneration",
         total: row.get("total")?,
         usable: row.get("usable")?,
         failed: row.get("failed")?,
