@@ -35,13 +35,14 @@ impl Engine {
         };
         let columns = self.load_version(task, version).await?.output_columns()?;
         let writer = exporter(export.format, columns, export.articles).map_err(cannot_write)?;
-        let pages = Pages { db, source, with_articles: export.articles, after: 0 };
-        Ok(stream::try_unfold(Stage::Rows(Box::new(pages), writer), Stage::next))
+        let mut pages = Box::new(Pages { db, source, with_articles: export.articles, after: 0 });
+        let first = pages.next().await?;
+        Ok(stream::try_unfold(Stage::Rows(first, pages, writer), Stage::next))
     }
 }
 
 enum Stage {
-    Rows(Box<Pages>, Box<dyn Exporter>),
+    Rows(Vec<ExportLine>, Box<Pages>, Box<dyn Exporter>),
     /// What a format can write only once it has seen every row.
     Tail(Box<dyn Read + Send>),
 }
@@ -50,15 +51,15 @@ impl Stage {
     async fn next(mut self) -> Result<Option<(Bytes, Self)>> {
         loop {
             let (bytes, next) = match self {
-                Self::Rows(mut pages, mut writer) => {
-                    let lines = pages.next().await?;
-                    let write = move || match lines.is_empty() {
-                        true => writer.finish().map(|tail| (Vec::new(), Self::Tail(tail))),
-                        false => {
-                            writer.page(&lines).map(|bytes| (bytes, Self::Rows(pages, writer)))
-                        }
-                    };
-                    off_thread(write).await?.map_err(cannot_write)?
+                Self::Rows(lines, _, writer) if lines.is_empty() => {
+                    let tail = off_thread(|| writer.finish()).await?.map_err(cannot_write)?;
+                    (Vec::new(), Self::Tail(tail))
+                }
+                // The next page loads while this one is written.
+                Self::Rows(lines, mut pages, mut writer) => {
+                    let write = off_thread(move || (writer.page(&lines), writer));
+                    let ((bytes, writer), next) = tokio::try_join!(write, pages.next())?;
+                    (bytes.map_err(cannot_write)?, Self::Rows(next, pages, writer))
                 }
                 Self::Tail(mut tail) => {
                     let read = move || -> io::Result<_> {

@@ -81,9 +81,8 @@ impl<'a> Subject<'a> {
         match value {
             Value::String(written) if !written.trim().is_empty() => self.add(written, place),
             Value::Array(items) if items.is_empty() => {
-                if place.required && !place.schemas.iter().any(|schema| schema["minItems"] == 0) {
-                    self.empty_lists.push(place.path);
-                }
+                let may_be_empty = place.schemas.iter().any(|schema| schema["minItems"] == 0);
+                self.empty_lists.extend((place.required && !may_be_empty).then_some(place.path));
             }
             Value::Array(items) => {
                 for (index, item) in items.iter().enumerate() {
