@@ -49,7 +49,7 @@ test("the Overview leads a new installation to its first published output, in Ja
     await takeStep("レビューを始める");
     await button(page, "編集").click();
     await page.getByLabel("summary_ja").fill("あ".repeat(163));
-    await expect(page.getByRole("alert")).toContainText("summary_ja が163文字あり、上限の160文字を超えています。");
+    await expect(page.getByRole("alert").first()).toContainText("summary_ja が163文字あり、上限の160文字を超えています。");
     await button(page, "編集を破棄").click();
     await button(page, "承認").click();
     await expect(page.locator(".desk-bar")).toContainText("承認済み");

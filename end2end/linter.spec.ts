@@ -142,7 +142,7 @@ test("a template completes its variables and the columns of a reference", async 
 
 test("only the Studio downloads the editor, and without it the text area still saves", async ({ page, tolerate }) => {
   const asked: string[] = [];
-  await page.route(/\/assets\/(editor|linter)\./, (route) => (asked.push(route.request().url()), route.abort()));
+  await page.route(/\/assets\/\w+\/(editor|linter)\./, (route) => (asked.push(route.request().url()), route.abort()));
   await open(page, "/");
   expect(asked).toEqual([]);
 

@@ -53,7 +53,7 @@ async fn every_change_to_an_item_reaches_the_counts() {
     world.steer(cancelled, Steer::Cancel).await;
     world.assert_counted("cancelling").await;
 
-    world.faults(&["filtered=1.0"]);
+    world.faults(&["refused"]);
     let run = world.launch(by(Route::OnDemand)).await;
     world.assert_counted("a second launch").await;
     world.finish(run).await;
@@ -106,8 +106,9 @@ async fn every_change_to_an_output_reaches_the_counts() {
     world.save("summary", |save| save.source.system += "\nBe brief.").await.unwrap();
     world.assert_counted("a new version").await;
     assert_eq!(world.coverage().await.published, 0);
-    engine.publish(admin, world.run_due().await).await.unwrap();
-    world.assert_counted("a second run").await;
+    world.run_due().await;
+    engine.publish(admin, world.run_again().await).await.unwrap();
+    world.assert_counted("two more runs").await;
     assert!(engine.prune(admin, Duration::ZERO, false).await.unwrap().outputs > 0);
     world.assert_counted("pruning").await;
 }

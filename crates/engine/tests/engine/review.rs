@@ -264,7 +264,8 @@ async fn an_editor_hears_of_a_failed_regeneration_until_the_article_is_seen_to()
     let output = world.next(&editor, 1).await[0].output.id;
     let regenerate = async |run: RunId| {
         let action = ReviewAction::Regenerate { note: "もっと短く。".into() };
-        world.decide(&editor, &world.card(output).await, action).await.unwrap();
+        let card = world.engine.claim_output(&editor, output).await.unwrap();
+        world.decide(&editor, &card, action).await.unwrap();
         assert!(world.finish(run).await.summary.regeneration);
         let failed = world.engine.failed_regenerations(&editor).await.unwrap();
         Vec::from_iter(failed.into_iter().map(|it| (it.output, it.run, it.cause)))

@@ -1,4 +1,4 @@
-use katachi_api::{Cause, Failure, OutputMode, TaskSource, Usage};
+use katachi_api::{Cause, Failure, OutputMode, TaskSource, Usage, message};
 use katachi_task::{Judgement, Task, Usable};
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -96,7 +96,9 @@ fn the_stop_reason_outranks_valid_json() {
 
     let refused = json!({"choices": [{"message": {"refusal": "No"}, "finish_reason": "stop"}]});
     let failure = judge(&compile(&source(GPT_OSS)), &refused).verdict.unwrap_err();
-    assert_eq!(failure, Failure::new(Cause::Refused, "The model declined (refusal: No)."));
+    let reason =
+        message!("The model declined (refusal: No).", "モデルが回答を断りました（refusal: No）。");
+    assert_eq!(failure, Failure::worded(Cause::Refused, reason));
 }
 
 #[test]
@@ -114,7 +116,10 @@ fn an_unreadable_reply_has_no_usage() {
 fn tool_mode_wants_a_call() {
     let task = compile(&in_mode(HAIKU, OutputMode::Tool));
     let failure = judge(&task, &claude(ANSWER, "end_turn")).verdict.unwrap_err();
-    assert_eq!(failure, Failure::new(Cause::Invalid, "The tool was called 0 times, not once."));
+    assert_eq!(
+        (failure.cause, &*failure.message),
+        (Cause::Invalid, "The tool was called 0 times, not once.")
+    );
 }
 
 #[test]
@@ -156,7 +161,8 @@ fn blanks_and_placeholders_are_hollow() {
         "なし",
         "（特になし）。",
     ] {
-        let expected = Failure::new(Cause::Hollow, "`a` is blank or a placeholder.");
+        let reason = message!("`a` is blank or a placeholder.", "`a` が空か、仮の値です。");
+        let expected = Failure::worded(Cause::Hollow, reason);
         assert_eq!(verdict(&text, value), Err(expected), "{value}");
     }
     for value in [
