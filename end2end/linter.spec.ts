@@ -140,6 +140,14 @@ test("a template completes its variables and the columns of a reference", async 
   await expect(page.locator(".message").first()).toContainText("かたち");
 });
 
+test("lines that are typed at once change nothing else", async ({ page }) => {
+  await openStudio(page, "/studio/summary?edit=system");
+  await append(page, "system.md", "Be brief.\n");
+  const before = (await storedDraft(page)).system;
+  await append(page, "system.md", "\nBe kind.");
+  await expect.poll(async () => (await storedDraft(page)).system).toBe(`${before}\nBe kind.`);
+});
+
 test("only the Studio downloads the editor, and without it the text area still saves", async ({ page, tolerate }) => {
   const asked: string[] = [];
   await page.route(/\/assets\/\w+\/(editor|linter)\./, (route) => (asked.push(route.request().url()), route.abort()));

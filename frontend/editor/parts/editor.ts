@@ -5,6 +5,15 @@ import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 
 const COMPOSITION_POLL_MS = 60;
 
+/** Left to Chromium, several lines typed at once, as by dictation, cost the text a blank line elsewhere. */
+const typeLinesAtOnce = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || !data?.includes("\n") || view.state.readOnly) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 /** CodeMirror in place of a text area. It owns the text, and only ever reports it. */
 export abstract class Editor {
   protected readonly view: EditorView;
@@ -23,6 +32,7 @@ export abstract class Editor {
         extensions,
         lineNumbers(),
         history(),
+        typeLinesAtOnce,
         linter(null),
         keymap.of([...defaultKeymap, ...historyKeymap, ...lintKeymap]),
         EditorState.readOnly.of(area.readOnly),

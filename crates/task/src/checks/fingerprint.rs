@@ -19,7 +19,7 @@ pub fn fingerprint(output: &Value) -> Option<[u8; 32]> {
 pub fn duplicate_flag(other_article_id: &str) -> Flag {
     let id = abridged(other_article_id, 200);
     let message =
-        message!("The article `{id}` has the same output.", "記事 `{id}` と同じ出力です。");
+        message!("The article “{id}” has the same output.", "記事「{id}」と同じ出力です。");
     Flag::new(Check::Duplicate, "", message)
 }
 
