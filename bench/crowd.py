@@ -14,6 +14,7 @@ from .installation import TASK
 from .server import API
 
 _GLANCE_CHANCE = 0.2
+_SECONDS_BETWEEN_SEARCHES = 5
 _PATIENCE_SECONDS = 120
 _BROKEN = (OSError, EOFError, asyncio.TimeoutError)
 
@@ -46,9 +47,17 @@ class Crowd:
             elif claimed:
                 self.errors["claim: empty queue"] += 1
             if chance.random() < _GLANCE_CHANCE:
-                search = f"/articles?q={marker(chance.randrange(self._articles))}"
-                glances = [("list", "/articles"), ("list", "/outputs"), ("search", search), ("overview", "/overview")]
+                glances = [("list", "/articles"), ("list", "/outputs"), ("overview", "/overview")]
                 await self._ask(connection, *chance.choice(glances))
+        connection.close()
+
+    async def search(self, session: dict[str, str]) -> None:
+        """Looks for one article after another, and so reads all that an import has left unindexed."""
+        chance = random.Random(0)
+        connection = Connection(self._port, session)
+        while not self.leaving:
+            await self._ask(connection, "search", f"/articles?q={marker(chance.randrange(self._articles))}")
+            await asyncio.sleep(_SECONDS_BETWEEN_SEARCHES)
         connection.close()
 
     async def follow(self, session: dict[str, str], run: int) -> None:

@@ -84,7 +84,8 @@ class Background:
 
 
 async def _play(crowd: Crowd, sessions: list[dict[str, str]], background: Background) -> None:
-    editors = asyncio.gather(*(crowd.edit(session, seed) for seed, session in enumerate(sessions)))
+    reviewing = (crowd.edit(session, seed) for seed, session in enumerate(sessions))
+    editors = asyncio.gather(crowd.search(sessions[0]), *reviewing)
     streams = asyncio.gather(*(crowd.follow(session, background.run) for session in sessions * _STREAMS_EACH))
     watching = asyncio.create_task(asyncio.to_thread(background.watch_run))
     try:

@@ -96,7 +96,7 @@ class Service:
 
     def first_start(self) -> Figures:
         time.sleep(1)
-        return {"s": self.start_seconds, "idle MB": self._megabytes("VmRSS")}
+        return {"s": self.start_seconds, "idle MB": self._megabytes("VmRSS"), "own MB": self._megabytes("RssAnon")}
 
     def peak(self) -> Figures:
         return {"MB": self._megabytes("VmHWM")}

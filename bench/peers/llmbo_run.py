@@ -21,6 +21,10 @@ class Inferer(StructuredBatchInferer):  # type: ignore[misc]
         return True
 
 
+def _name_the_token(params: dict[str, object], **_: object) -> None:
+    params["clientRequestToken"] = params["jobName"]
+
+
 def main(archive: str, task: str, bucket: str, role: str) -> None:
     system = Path(task, "system.md").read_text()
     properties = json.loads(Path(task, "schema.json").read_text())["properties"]
@@ -40,6 +44,8 @@ def main(archive: str, task: str, bucket: str, role: str) -> None:
     outputs = []
     for job in range(jobs):
         inferer = Inferer(summary, MODEL, bucket, "us-east-1", f"bench-{job}", role)
+        # llmbo gives every job the same token, for which Bedrock would return the first job again.
+        inferer.client.meta.events.register("provide-client-params.*.CreateModelInvocationJob", _name_the_token)
         inferer.auto(dict(list(requests.items())[job::jobs]), poll_time_secs=1)
         outputs += inferer.instances
     print(sum(bool(output and output["outputModel"]) for output in outputs))

@@ -9,6 +9,11 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+/// Rows are allocated on one thread and freed on another, which the system's allocator is slow at.
+/// That one also keeps a password hash's 19 MB for every thread that has ever made one.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[tokio::main]
 async fn main() -> ExitCode {
     // Unheard, a limit on file size would kill the process instead of failing the write.

@@ -8,7 +8,7 @@ use katachi_api::Result;
 use crate::store::{Db, Row, Sql, Tx, sql};
 use crate::{Engine, outputs};
 
-const ARTICLES_AT_ONCE: u32 = 1000;
+const ARTICLES_AT_ONCE: u32 = 500;
 
 /// What is counted, by task and run, under which labels. The numbers are stored.
 #[derive(Clone, Copy)]

@@ -7,6 +7,9 @@ use katachi_api::Result;
 use tokio_util::sync::CancellationToken;
 
 use crate::Engine;
+use crate::articles::is_importing;
+use crate::search::WORTH_INDEXING;
+use crate::store::sql;
 
 const REST: Duration = Duration::from_millis(500);
 const REST_AFTER_ERROR: Duration = Duration::from_secs(10);
@@ -21,7 +24,12 @@ impl Engine {
 
     pub(crate) async fn keep_up(&self, stop: &CancellationToken) {
         let counting = repeat(|| self.fold_counts());
-        let indexing = repeat(|| self.extend_index(crate::search::WORTH_INDEXING));
+        // An import outruns the index anyway, and would only be slowed by it.
+        let indexing = repeat(|| async {
+            let importing = sql!("SELECT :importing", importing = is_importing(self.clock.now()));
+            Ok(!self.store.read().value::<bool>(importing).await?
+                && self.extend_index(WORTH_INDEXING).await?)
+        });
         stop.run_until_cancelled(async { tokio::join!(counting, indexing) }).await;
     }
 }

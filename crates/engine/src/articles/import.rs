@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use katachi_api::{
     Actor, AuditAction, Error, ImportOptions, ImportReport, Permission, Position, Rejection,
-    Result, Upsert, message,
+    Result, Timestamp, Upsert, message,
 };
 use katachi_formats::{
     ImportedOutput, Outcome, OutputColumns, Record, Source, read_articles, read_outputs,
@@ -16,11 +16,11 @@ use tokio::sync::mpsc;
 
 use super::upsert::{Incoming, upsert};
 use crate::Engine;
-use crate::store::{internal, sql};
+use crate::store::{Sql, internal, sql};
 
 const CHUNK_RECORDS: usize = 500;
-const CHUNK_BYTES: usize = 4_000_000;
-/// How long automatic runs wait for the next chunk of an import, before they take it to have died.
+const CHUNK_BYTES: usize = 1_500_000;
+/// How long automatic runs and the search index wait for the next chunk of an import, before they take it to have died.
 const LONGEST_SILENCE: Duration = Duration::from_mins(5);
 
 /// What to import. An id may come only once in all the sources together.
@@ -93,6 +93,11 @@ impl Engine {
             Err(rejection) => Err(stopped_by(rejection, report.added + report.updated)),
         }
     }
+}
+
+/// A condition: some process is in the middle of an import.
+pub(crate) fn is_importing(now: Timestamp) -> Sql {
+    sql!("EXISTS (SELECT 1 FROM imports WHERE expires_at > :now)", now)
 }
 
 fn stopped_by(Rejection { place, reason, reason_ja }: Rejection, kept: u64) -> Error {

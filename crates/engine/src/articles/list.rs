@@ -1,15 +1,25 @@
 //! The list of articles, with its filters and its search.
 
+use std::sync::LazyLock;
+use std::thread::available_parallelism;
+
 use katachi_api::{Actor, ArticleFilter, ArticleRow, Page, Paging, Permission, Result};
+use tokio::sync::Semaphore;
 
 use super::{fold, given};
 use crate::Engine;
 use crate::paging::{cursor, fetch_limit, page};
 use crate::search::Search;
-use crate::store::{Db, Row, Sql, list, long_list, sql};
+use crate::store::{Db, Row, Sql, internal, list, long_list, sql};
 
 /// Up to this many candidates are sorted. Where there are more, the list soon comes to enough.
 const MOST_SORTED: usize = 4000;
+
+/// Where the index trails, a search has much to read. Searches take turns on half the cores, a few
+/// articles at a time, so that they hold up neither each other nor anything else.
+static READING: LazyLock<Semaphore> = LazyLock::new(|| {
+    Semaphore::new(available_parallelism().map_or(1, |cores| cores.get() / 2).clamp(1, 4))
+});
 
 /// An article's date and key, which are its place in the list.
 type Position = [i64; 2];
@@ -71,6 +81,7 @@ impl Engine {
             let is_last = keys.len() < stride;
             keys.retain(|&key| candidates.contains(key as usize));
             for keys in keys.chunks(wanted.max(32)) {
+                let _turn = READING.acquire().await.map_err(internal)?;
                 found.extend(article_rows(&mut db, keys, &conditions).await?);
                 if found.len() >= wanted {
                     return Ok(found);
@@ -106,27 +117,39 @@ impl Listing<'_> {
             ),
             None => (sql!("articles a WHERE"), sql!("a.dated"), sql!("a.key")),
         };
-        let query = sql!(
-            "SELECT a.dated, a.key FROM :rows NOT a.withdrawn :after :in_language :among
-             ORDER BY :dated DESC, :key DESC LIMIT :count",
-            after = self.after.map(|[last_dated, last_key]| {
+        // Given both in one comparison, SQLite would walk through every article of the same date.
+        let stretches = match self.after {
+            None => vec![Sql::default()],
+            Some([last_dated, last_key]) => vec![
                 sql!(
-                    "AND (:dated, :key) < (:last_dated, :last_key)",
+                    "AND :dated = :last_dated AND :key < :last_key",
                     dated,
                     key,
                     last_dated,
                     last_key
-                )
-            }),
-            in_language = given(&self.filter.lang)
-                .map(|lang| sql!("AND a.lang = :lang", lang = lang.to_lowercase())),
-            among = self.among.clone().map(|keys| sql!("AND :key IN :keys", key, keys)),
-            rows,
-            dated,
-            key,
-            count,
-        );
-        let positions = db.all(query, position).await?;
+                ),
+                sql!("AND :dated < :last_dated", dated, last_dated),
+            ],
+        };
+        let mut positions = Vec::new();
+        for stretch in stretches {
+            let query = sql!(
+                "SELECT a.dated, a.key FROM :rows NOT a.withdrawn :stretch :in_language :among
+                 ORDER BY :dated DESC, :key DESC LIMIT :left",
+                in_language = given(&self.filter.lang)
+                    .map(|lang| sql!("AND a.lang = :lang", lang = lang.to_lowercase())),
+                among = self.among.clone().map(|keys| sql!("AND :key IN :keys", key, keys)),
+                left = count - positions.len(),
+                rows,
+                stretch,
+                dated,
+                key,
+            );
+            positions.extend(db.all(query, position).await?);
+            if positions.len() == count {
+                break;
+            }
+        }
         self.after = positions.last().copied().or(self.after);
         Ok(positions.into_iter().map(|[_, key]| key).collect())
     }

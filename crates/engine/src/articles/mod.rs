@@ -14,6 +14,7 @@ use katachi_api::{Actor, ArticleView, Error, Kind, Permission, Result};
 use unicode_normalization::UnicodeNormalization;
 
 pub use self::import::Import;
+pub(crate) use self::import::is_importing;
 use crate::store::{Sql, sql};
 use crate::{Engine, off_thread};
 

@@ -25,7 +25,10 @@ impl Engine {
             holding,
             free = free_for(actor),
         );
-        let kept = take(&mut tx, actor, renew, now).await?;
+        let kept = match claim.holding.is_empty() {
+            true => Vec::new(),
+            false => take(&mut tx, actor, renew, now).await?,
+        };
         let next = sql!(
             "SELECT q.output_id FROM review_queue q WHERE :chosen AND :free :not_held
              ORDER BY q.lane, q.place LIMIT :count",

@@ -65,7 +65,12 @@ pub(super) fn chosen(QueueFilter { task, run, check, lane }: &QueueFilter) -> Sq
 pub(crate) async fn refresh(tx: &mut Tx, task: i64, articles: &Sql) -> Result<()> {
     let theirs =
         sql!("o.task_id = :task AND o.article_key IN (:articles)", task, articles = *articles);
-    counts::mark(tx, sql!("outputs o WHERE :theirs", theirs)).await?;
+    let touched = sql!(
+        "(SELECT :task AS task_id, key AS article_key FROM articles WHERE key IN (:articles)) a",
+        task,
+        articles = *articles
+    );
+    counts::mark(tx, touched).await?;
     tx.execute(sql!(
         "DELETE FROM review_queue WHERE output_id IN (SELECT o.id FROM outputs o WHERE :theirs)",
         theirs

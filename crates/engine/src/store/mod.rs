@@ -7,6 +7,7 @@ mod open;
 mod row;
 mod sql;
 mod turns;
+mod utf8;
 mod values;
 
 use std::ops::{Deref, DerefMut};

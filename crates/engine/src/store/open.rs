@@ -4,6 +4,7 @@ use std::fmt;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Once;
 use std::time::Duration;
 
 use katachi_api::{Error, Result};
@@ -56,6 +57,22 @@ pub(super) fn cannot_open(what: impl fmt::Display, cause: &BoxDynError) -> Error
     Error::invalid(format!("cannot open {what}"), reason)
 }
 
+/// SQLite totals its memory under one lock, which every value of every row takes twice.
+fn stop_counting_memory() {
+    static ONCE: Once = Once::new();
+    // SAFETY: No other thread may be in SQLite, and each way into it passes this `Once` first.
+    #[expect(unsafe_code)]
+    ONCE.call_once(|| unsafe {
+        libsqlite3_sys::sqlite3_config(libsqlite3_sys::SQLITE_CONFIG_MEMSTATUS, 0);
+    });
+}
+
+/// The only way into SQLite.
+fn sqlite_options(path: &Path) -> SqliteConnectOptions {
+    stop_counting_memory();
+    SqliteConnectOptions::new().filename(path).disable_statement_logging()
+}
+
 async fn open_sqlite(path: &Path) -> Result<Store, BoxDynError> {
     if let Some(folder) = path.parent() {
         fs::create_dir_all(folder)?;
@@ -66,18 +83,16 @@ async fn open_sqlite(path: &Path) -> Result<Store, BoxDynError> {
         tokio::task::spawn_blocking(|| first_start.lock().map(|()| first_start)).await??;
     create_private(path)?;
 
-    let options = SqliteConnectOptions::new()
-        .filename(path)
-        .busy_timeout(Duration::from_secs(60))
-        .row_buffer_size(512)
-        .disable_statement_logging();
+    let options = sqlite_options(path).busy_timeout(Duration::from_secs(60)).row_buffer_size(512);
     let writing = options
         .clone()
         .page_size(16 * 1024)
         .journal_mode(SqliteJournalMode::Wal)
         // A commit that a power cut could undo would let us pay for the same work twice.
         .synchronous(SqliteSynchronous::Full)
-        .pragma("cache_size", "-16000")
+        .pragma("cache_size", "-12000")
+        // In pages. Every writer waits while a commit copies this much into the database.
+        .pragma("wal_autocheckpoint", "400")
         // Gives back the space that a large transaction took.
         .pragma("journal_size_limit", "67108864");
     let pool = |size| {
@@ -95,12 +110,10 @@ async fn open_sqlite(path: &Path) -> Result<Store, BoxDynError> {
 /// Opens a file that is a copy, or is to become one. Nothing else uses it, and it is thrown away
 /// if anything fails, so it needs no locks and no journal on disk.
 pub(super) async fn open_copy(path: &Path) -> Result<Store, BoxDynError> {
-    let options = SqliteConnectOptions::new()
-        .filename(path)
+    let options = sqlite_options(path)
         .page_size(16 * 1024)
         .journal_mode(SqliteJournalMode::Memory)
-        .synchronous(SqliteSynchronous::Off)
-        .disable_statement_logging();
+        .synchronous(SqliteSynchronous::Off);
     let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options).await?;
     migrations!("sqlite").run(&pool).await?;
     Ok(Store::Sqlite { readers: pool.clone(), writer: pool, turns: None })

@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::error::BoxDynError;
 
+use super::utf8::Utf8;
 use super::{Column, Param, ToParam};
 
 /// Implements reading and binding for a type, from the two conversions.
@@ -51,7 +52,7 @@ macro_rules! stored_counts {
 
 stored!(bool as Bool(bool), |flag| *flag, |raw| raw);
 stored!(i64 as Int(i64), |number| *number, |raw| raw);
-stored!(String as Text(String), |text| without_nul(text), |raw| raw);
+stored!(String as Text(Utf8), |text| without_nul(text), |raw| raw.0);
 stored!(Vec<u8> as Bytes(Vec<u8>), |bytes| bytes.as_slice().into(), |raw| raw);
 stored!(Money as Int(i64), |money| money.nanos(), |raw| Money::from_nanos(raw));
 stored!(Timestamp as Int(i64), |time| time.millis(), |raw| Timestamp::from_millis(raw));
@@ -130,9 +131,9 @@ impl<T: Serialize> ToParam for Json<T> {
 }
 
 impl<T: DeserializeOwned> Column for Json<T> {
-    type Stored = String;
+    type Stored = Utf8;
 
-    fn from_stored(text: String) -> Result<Self, BoxDynError> {
+    fn from_stored(Utf8(text): Utf8) -> Result<Self, BoxDynError> {
         Ok(Self(serde_json::from_str(&text)?))
     }
 }

@@ -16,7 +16,7 @@ use crate::aws::{ANSWER_TIMEOUT, TRIES};
 use crate::classify::{connection_lost, sdk_failure, within};
 
 const LINES_AT_ONCE: usize = 500;
-const BYTES_AT_ONCE: usize = 4 << 20;
+const BYTES_AT_ONCE: usize = 1 << 20;
 /// Well above the largest request that Bedrock takes, together with its reply.
 const MAX_LINE_BYTES: usize = 64 << 20;
 const RESUME_DELAY: Duration = Duration::from_millis(100);

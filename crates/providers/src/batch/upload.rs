@@ -18,7 +18,7 @@ use crate::aws::timeouts;
 use crate::classify::sdk_failure;
 
 const PART_BYTES: u64 = 8 << 20;
-const PARTS_IN_FLIGHT: usize = 3;
+const PARTS_IN_FLIGHT: usize = 2;
 /// Enough for a line of one megabit a second.
 const PART_TIMEOUT: Duration = Duration::from_secs(300);
 

@@ -193,7 +193,7 @@ fn only_sentences_have_a_fingerprint() {
     assert_eq!(fingerprint(&pair(JA, EN)), fingerprint(&json!({"detail_en": EN, "detail_ja": JA})));
     assert_ne!(fingerprint(&pair(JA, EN)), fingerprint(&pair(JA, "It explains something else.")));
     let flag = duplicate_flag("post-7");
-    assert_eq!((&*flag.check, &*flag.message_ja), ("duplicate", "記事 `post-7` と同じ出力です。"));
+    assert_eq!((&*flag.check, &*flag.message_ja), ("duplicate", "記事「post-7」と同じ出力です。"));
 }
 
 #[test]

@@ -6,6 +6,7 @@ use katachi_api::{Error, Launch, Money, Pause, PauseReason, Result, RunId, Selec
 
 use super::{Switches, policy};
 use crate::Engine;
+use crate::articles::is_importing;
 use crate::runs::LockedRun;
 use crate::store::{Json, Tx, list, sql};
 use crate::tasks::compile;
@@ -22,11 +23,11 @@ impl Engine {
         let (mut db, now) = (self.store.read(), self.clock.now());
         let patient = |wait| if eager { Duration::ZERO } else { wait };
         let is_due = sql!(
-            "SELECT CASE WHEN EXISTS (SELECT 1 FROM imports WHERE expires_at > :now) THEN FALSE ELSE EXISTS (
+            "SELECT CASE WHEN :importing THEN FALSE ELSE EXISTS (
                 SELECT 1 FROM (:waiting) w JOIN revisions r ON r.id = w.revision_id
                 WHERE r.imported_at <= :long_ago
                    OR (SELECT imported_at FROM revisions ORDER BY id DESC LIMIT 1) <= :quiet_since) END",
-            now,
+            importing = is_importing(now),
             waiting = switches.waiting(),
             long_ago = now - patient(LONGEST_WAIT),
             quiet_since = now - patient(QUIET),

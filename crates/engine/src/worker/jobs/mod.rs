@@ -8,8 +8,11 @@
 mod form;
 mod job;
 mod read;
+mod spool;
 mod submit;
 mod upload;
+
+use std::io;
 
 use katachi_api::{AttemptId, Cause, Failure, JobStage, PauseReason, Result, RunState};
 
@@ -17,6 +20,8 @@ pub(crate) use self::job::HELD;
 use self::job::Job;
 use super::driver::Driver;
 use super::retry::backoff;
+use crate::off_thread;
+use crate::store::temporary_file_fault;
 
 /// A provider that fails this many steps in a row is taken to be away.
 const FAILURES_TOLERATED: u32 = 6;
@@ -83,6 +88,12 @@ impl Driver {
         job.enter(JobStage::Done);
         self.save(job).await
     }
+}
+
+async fn on_disk<T: Send + 'static>(
+    work: impl FnOnce() -> io::Result<T> + Send + 'static,
+) -> Result<T> {
+    off_thread(work).await?.map_err(temporary_file_fault)
 }
 
 /// The failures that waiting does not cure.

@@ -3,8 +3,9 @@
 use katachi_api::{AttemptId, Cause, Failure, JobStage, PauseReason, Result, RunState};
 use katachi_providers::JobState;
 
-use super::attempt_of;
 use super::job::Job;
+use super::on_disk;
+use super::spool::Spool;
 use crate::store::{Row, sql};
 use crate::worker::driver::Driver;
 use crate::worker::settle::{Charge, Outcome};
@@ -71,22 +72,22 @@ impl Driver {
             Ok(opened) => opened,
             Err(failure) => return Ok(Err(failure)),
         };
-        let (mut lines, mut answers) = (0, Vec::new());
-        loop {
-            // The next records download while these are stored.
-            let (stored, next) =
-                tokio::join!(self.receive(&answers, Some(job.id)), output.next_records());
-            stored?;
-            let records = match next {
-                Ok(Some(records)) => records,
-                Ok(None) => return Ok(Ok((ended, lines))),
-                Err(failure) => return Ok(Err(failure)),
-            };
-            lines += records.len();
-            let answer =
-                |record: katachi_providers::Record| Some((attempt_of(&record.id)?, record.result));
-            answers = records.into_iter().filter_map(answer).collect();
+        let mut spool = on_disk(Spool::new).await?;
+        let downloaded = loop {
+            match output.next_records().await {
+                Ok(Some(records)) => spool = on_disk(|| spool.append(records)).await?,
+                Ok(None) => break Ok((ended, spool.lines)),
+                Err(failure) => break Err(failure),
+            }
+        };
+        drop(output);
+        // What did arrive is stored even if the rest could not be had.
+        let (mut page, mut rest) = on_disk(|| spool.sort()?.next_page()).await?;
+        while !page.is_empty() {
+            self.receive(&page, Some(job.id)).await?;
+            (page, rest) = on_disk(|| rest.next_page()).await?;
         }
+        Ok(downloaded)
     }
 
     /// Ends a cancelled run's job whose output cannot be had. All of it counts as spent, and its

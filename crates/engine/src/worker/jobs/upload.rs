@@ -8,8 +8,7 @@ use katachi_providers::{line_len, write_line};
 
 use super::form::{JobSize, WAIT_FOR_ROOM};
 use super::job::Job;
-use super::{pause_reason, record_id};
-use crate::off_thread;
+use super::{on_disk, pause_reason, record_id};
 use crate::store::temporary_file_fault;
 use crate::worker::dispatch::{Claimed, send_on_demand};
 use crate::worker::driver::Driver;
@@ -72,8 +71,7 @@ impl Driver {
             let Some(claimed) = self.claim(prepared, Route::Batch, Some(job.id)).await? else {
                 break;
             };
-            input =
-                off_thread(move || input.append(&claimed)).await?.map_err(temporary_file_fault)?;
+            input = on_disk(move || input.append(&claimed)).await?;
         }
         Ok(input)
     }

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead};
 
+use encoding_rs::UTF_8;
 use katachi_api::{ImportFormat, Position, message};
 use serde_json::Value;
 
@@ -103,9 +104,12 @@ impl<'a> Lines<'a> {
 }
 
 fn parse(line: &[u8]) -> Outcome<Row> {
-    match serde_json::from_slice::<Value>(line) {
+    // On Japanese, this is several times faster than the validation in serde_json.
+    let Some(line) = UTF_8.decode_without_bom_handling_and_without_replacement(line) else {
+        return Outcome::Rejected(UNKNOWN_ENCODING.into());
+    };
+    match serde_json::from_str::<Value>(&line) {
         Ok(value) => value.into(),
-        Err(_) if str::from_utf8(line).is_err() => Outcome::Rejected(UNKNOWN_ENCODING.into()),
         Err(error) => {
             // serde_json counts from the start of this line, so its "line 1" would mislead.
             let error = error.to_string().replace(" line 1 column", " byte");

@@ -19,7 +19,7 @@ pub(super) fn find(subject: &Subject, flags: &mut Flags) {
         } else if let Some(Text { path, .. }) = earlier
             .find(|other| !(other.in_list && text.in_list) && is_copy(text.written, other.written))
         {
-            flags.whole(text, message!("This repeats `{path}`.", "`{path}` と同じ内容です。"));
+            flags.whole(text, message!("This repeats {path}.", "{path} と同じ内容です。"));
         }
     }
 }

@@ -32,8 +32,8 @@ pub(super) fn find(subject: &Subject, flags: &mut Flags) {
             if !*translated.entry(term).or_insert_with(|| ja.written.contains(term)) {
                 let (written, other) = (en.quote(&bytes), &ja.path);
                 let message = message!(
-                    "The glossary has “{term}” for “{written}”, and `{other}` does not use it.",
-                    "「{written}」の訳語「{term}」が `{other}` で使われていません。",
+                    "The glossary has “{term}” for “{written}”, and {other} does not use it.",
+                    "「{written}」の訳語「{term}」が {other} で使われていません。",
                 );
                 flags.within(en, bytes, message);
             }

@@ -18,8 +18,8 @@ pub(super) fn find(subject: &Subject, flags: &mut Flags) {
         {
             let (other, percent) = (&long.path, short.length * 100 / long.length);
             let message = message!(
-                "This says only about {percent}% as much as `{other}`.",
-                "`{other}` の約 {percent}% の分量しかありません。",
+                "This says only about {percent}% as much as {other}.",
+                "{other} の約 {percent}% の分量しかありません。",
             );
             flags.whole(short, message);
         }

@@ -20,10 +20,8 @@ pub(super) fn find(subject: &Subject, flags: &mut Flags) {
         for text in subject.all_texts.iter().filter(|text| column.governs(&text.path)) {
             if !column.keys.contains(&key(text.written)) {
                 let (value, file) = (abridged(text.written, 60), &column.file);
-                let message = message!(
-                    "“{value}” is not in `{file}`.",
-                    "「{value}」は `{file}` にありません。"
-                );
+                let message =
+                    message!("“{value}” is not in {file}.", "「{value}」は {file} にありません。");
                 flags.whole(text, message);
             }
         }

@@ -29,8 +29,8 @@ fn flag_missing((text, own): (&Text, &Tally), (other, others): (&Text, &Tally), 
         if is_due && !counts.any(|count| count.claimed > 0 || !is_kept_code) {
             let (written, other) = (text.quote(&number.bytes), &other.path);
             let message = message!(
-                "“{written}” is not in `{other}`.",
-                "「{written}」が `{other}` にありません。"
+                "“{written}” is not in {other}.",
+                "「{written}」が {other} にありません。"
             );
             flags.within(text, number.bytes.clone(), message);
         }
