@@ -21,6 +21,8 @@ BUCKET = "bucket"
 ROLE = "arn:aws:iam::123456789012:role/batch"
 TASK = "summary"
 _SANDBOX_OPTIONS = ("--job-seconds", "0", "--min-records", "1")
+_MEMORY = Path("/dev/shm")
+_SANDBOX_BYTES = 12 * 10**9
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,9 @@ def installed(database: str, parent: Path, keep: bool = False) -> Iterator[Insta
 @contextmanager
 def sandbox(parent: Path) -> Iterator[dict[str, str]]:
     """Runs a sandbox, and gives the settings that point an AWS SDK at it. Its files go with it."""
+    # It stands in for another machine, so its gigabytes should not compete for our disk.
+    if _MEMORY.is_dir() and shutil.disk_usage(_MEMORY).free > _SANDBOX_BYTES:
+        parent = _MEMORY
     port = free_port()
     start = command("sandbox", "--listen", f"127.0.0.1:{port}", *_SANDBOX_OPTIONS)
     with (

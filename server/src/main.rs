@@ -14,8 +14,12 @@ use clap::Parser;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// How long freed memory is kept for reuse. The default, a second, is many pages of an export.
+const PURGE_MILLISECONDS: std::ffi::c_long = 10;
+
 #[tokio::main]
 async fn main() -> ExitCode {
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, PURGE_MILLISECONDS);
     // Unheard, a limit on file size would kill the process instead of failing the write.
     #[cfg(unix)]
     let _heard = tokio::signal::unix::signal(libc::SIGXFSZ.into());

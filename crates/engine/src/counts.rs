@@ -85,7 +85,7 @@ pub(crate) async fn mark(tx: &mut Tx, rows: Sql) -> Result<()> {
 }
 
 impl Engine {
-    /// Folds some marked articles into the totals, and says whether more are likely to wait.
+    /// Folds some marked articles into the totals, and says whether more wait.
     pub(crate) async fn fold_counts(&self) -> Result<bool> {
         if !self.store.read().value::<bool>(any_marked()).await? {
             return Ok(false);
@@ -93,17 +93,15 @@ impl Engine {
         let mut tx = self.store.write_bulk().await?;
         outputs::lock(&mut tx).await?;
         let next = sql!(
-            "SELECT task_id, MIN(article_key) AS first, MAX(article_key) AS last
-             FROM (SELECT * FROM uncounted ORDER BY task_id, article_key LIMIT :limit) d
-             GROUP BY task_id ORDER BY task_id LIMIT 1",
+            "SELECT * FROM (SELECT * FROM uncounted ORDER BY task_id, article_key LIMIT :limit) d
+             ORDER BY task_id DESC, article_key DESC LIMIT 1",
             limit = ARTICLES_AT_ONCE
         );
-        let read = |row: &Row| {
+        let read = |last: &Row| {
             Ok(sql!(
-                "d.task_id = :task AND d.article_key BETWEEN :first AND :last",
-                task = row.get::<i64>("task_id")?,
-                first = row.get::<i64>("first")?,
-                last = row.get::<i64>("last")?,
+                "(d.task_id, d.article_key) <= (:task, :key)",
+                task = last.get::<i64>("task_id")?,
+                key = last.get::<i64>("article_key")?,
             ))
         };
         let Some(these) = tx.optional(next, read).await? else { return Ok(false) };
@@ -126,8 +124,8 @@ impl Engine {
         }
         add_to_totals(&mut tx, &these, 1).await?;
         tx.execute(sql!("DELETE FROM counts WHERE total = 0")).await?;
-        let folded = tx.execute(sql!("DELETE FROM uncounted AS d WHERE :these", these)).await?;
-        let more = folded == u64::from(ARTICLES_AT_ONCE) || tx.value(any_marked()).await?;
+        tx.execute(sql!("DELETE FROM uncounted AS d WHERE :these", these)).await?;
+        let more = tx.value(any_marked()).await?;
         tx.commit().await.map(|()| more)
     }
 }

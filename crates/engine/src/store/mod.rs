@@ -22,7 +22,9 @@ use self::fault::database_fault;
 pub(crate) use self::fault::{internal, temporary_file_fault};
 pub use self::open::DatabaseUrl;
 pub(crate) use self::row::{Column, Row};
-pub(crate) use self::sql::{Fragment, Param, Sql, ToParam, list, long_list, row, rows, sql};
+pub(crate) use self::sql::{
+    Fragment, Param, Sql, ToParam, in_runs, list, long_list, row, rows, sql,
+};
 use self::turns::{Turn, Turns};
 pub(crate) use self::values::Json;
 
@@ -235,12 +237,8 @@ impl Tx {
         statement: &'static str,
         values: Vec<Vec<Param>>,
     ) -> Result<()> {
-        // Runs of a power of two keep each statement within the limits on parameters, and the
-        // number of different statements small enough that they stay prepared.
-        let mut values = values.into_iter();
-        while let Some(power) = values.len().checked_ilog2() {
-            let run = rows(values.by_ref().take(1 << power.min(7)));
-            self.execute(Sql::fill(statement, &[("rows", run)])).await?;
+        for statement in in_runs(statement, values) {
+            self.execute(statement).await?;
         }
         Ok(())
     }

@@ -79,9 +79,9 @@ impl Fragment for Option<Sql> {
 /// The right-hand side of an `IN`. An empty list matches nothing.
 pub(crate) fn list<T: ToParam>(values: impl IntoIterator<Item = T>) -> Sql {
     let mut params: Vec<_> = values.into_iter().map(|value| value.to_param()).collect();
-    if params.is_empty() {
-        params.push(T::NULL);
-    }
+    // Every length is another statement to prepare and keep, so the last value is repeated.
+    let last = params.last().cloned().unwrap_or(T::NULL);
+    params.resize(params.len().next_power_of_two(), last);
     rows([params])
 }
 
@@ -103,6 +103,21 @@ pub(crate) fn rows(rows: impl IntoIterator<Item = Vec<Param>>) -> Sql {
         sql.params.extend(row);
     }
     sql
+}
+
+/// Statements that between them hold all the rows, given one whose only placeholder is `:rows`.
+///
+/// Runs of a power of two keep each within the limits on parameters, and the number of different
+/// statements small enough that they stay prepared.
+pub(crate) fn in_runs(
+    statement: &'static str,
+    values: Vec<Vec<Param>>,
+) -> impl Iterator<Item = Sql> {
+    let mut values = values.into_iter();
+    std::iter::from_fn(move || {
+        let length = 1 << values.len().checked_ilog2()?.min(7);
+        Some(Sql::fill(statement, &[("rows", rows(values.by_ref().take(length)))]))
+    })
 }
 
 /// The names of a table or of columns, quoted.

@@ -15,7 +15,7 @@ use super::settle::Outcome;
 use crate::articles::revisions::{self, Revision};
 use crate::off_thread;
 use crate::outputs::{self, Inputs};
-use crate::store::{Json, Row, Tx, internal, list, row, rows, sql};
+use crate::store::{Json, Row, Tx, in_runs, internal, list, row, sql};
 
 /// What is built at once, in items and in bytes.
 const PAGE_ITEMS: usize = 512;
@@ -162,7 +162,7 @@ impl Driver {
             }
         }
         let now = self.now();
-        let values = rows(prepared.iter().map(|request| {
+        let values = prepared.iter().map(|request| {
             let Prepared { item, adjustment, hash, estimated_input, worst_case, body } = request;
             let job = job.filter(|_| body.is_ok());
             let worker = job.is_none().then_some(self.token);
@@ -179,14 +179,16 @@ impl Driver {
                 estimated_input,
                 worst_case
             ]
-        }));
-        let insert = sql!(
+        });
+        let insert =
             "INSERT INTO attempts (run_id, item_id, job_id, worker, route, sent_at, request_hash,
-                adjustment, estimated_input, reserved)
-             VALUES :values RETURNING item_id, id",
-            values
-        );
-        let inserted = tx.all(insert, |row| Ok((row.get("item_id")?, row.get("id")?))).await?;
+            adjustment, estimated_input, reserved) VALUES :rows RETURNING item_id, id";
+        let mut inserted = Vec::new();
+        for insert in in_runs(insert, values.collect()) {
+            inserted.append(
+                &mut tx.all(insert, |row| Ok((row.get("item_id")?, row.get("id")?))).await?,
+            );
+        }
         Ok(inserted.into_iter().collect())
     }
 }
