@@ -113,13 +113,13 @@ class Tour:
 
     def bulk(self) -> None:
         size, task = self.archive.size, f"/tasks/{TASK}"
+        with self.record.step("api export jsonl") as figures, self.server.service.timing(figures):
+            export = drain(self.api.stream(f"{API}{task}/export?run={self.run.id}&articles=true"))
+            expect(export.lines == self.run.items, export)
         self._once("plan", f"{task}/plan", {"all": True}, lambda plan: plan["items"] + plan["left_out"] == size)
         self._once("publish", f"{self.run_path}/publish", {}, _has("published"))
         self._api("changes feed", f"{task}/changes", _has("changes"))
         self._once("unpublish", f"{self.run_path}/unpublish", {}, _has("reverted"))
-        with self.record.step("api export jsonl") as figures, self.server.service.timing(figures):
-            export = drain(self.api.stream(f"{API}{task}/export?run={self.run.id}&articles=true"))
-            expect(export.lines == self.run.items, export)
 
     def rest(self) -> None:
         self._api("list audit log", "/audit", _has("items"))

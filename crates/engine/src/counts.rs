@@ -3,9 +3,11 @@
 //! A write only marks the articles that it touched, and a server folds those into the totals a
 //! moment later. A reader adds what is not folded yet, so it gets the exact figure at any time.
 
+use std::collections::BTreeSet;
+
 use katachi_api::Result;
 
-use crate::store::{Db, Row, Sql, Tx, sql};
+use crate::store::{Db, Row, Sql, Tx, list, sql};
 use crate::{Engine, outputs};
 
 const ARTICLES_AT_ONCE: u32 = 500;
@@ -93,18 +95,17 @@ impl Engine {
         let mut tx = self.store.write_bulk().await?;
         outputs::lock(&mut tx).await?;
         let next = sql!(
-            "SELECT * FROM (SELECT * FROM uncounted ORDER BY task_id, article_key LIMIT :limit) d
-             ORDER BY task_id DESC, article_key DESC LIMIT 1",
+            "SELECT * FROM uncounted ORDER BY task_id, article_key LIMIT :limit",
             limit = ARTICLES_AT_ONCE
         );
-        let read = |last: &Row| {
-            Ok(sql!(
-                "(d.task_id, d.article_key) <= (:task, :key)",
-                task = last.get::<i64>("task_id")?,
-                key = last.get::<i64>("article_key")?,
-            ))
-        };
-        let Some(these) = tx.optional(next, read).await? else { return Ok(false) };
+        let next = tx.all(next, |row| Ok((row.get("task_id")?, row.get("article_key")?))).await?;
+        let (tasks, keys): (BTreeSet<i64>, BTreeSet<i64>) = next.into_iter().unzip();
+        // Named one by one, since PostgreSQL cannot tell how few a range of this table holds.
+        let these = sql!(
+            "d.task_id IN :tasks AND d.article_key IN :keys",
+            tasks = list(tasks),
+            keys = list(keys)
+        );
 
         add_to_totals(&mut tx, &these, -1).await?;
         tx.execute(sql!(

@@ -63,8 +63,9 @@ pub(super) fn chosen(QueueFilter { task, run, check, lane }: &QueueFilter) -> Sq
 ///
 /// An output that a newer one has overtaken leaves the queue. If a sample needs it, it goes last.
 pub(crate) async fn refresh(tx: &mut Tx, task: i64, articles: &Sql) -> Result<()> {
+    // The sum keeps PostgreSQL from walking all the outputs of a task that it takes to have none.
     let theirs =
-        sql!("o.task_id = :task AND o.article_key IN (:articles)", task, articles = *articles);
+        sql!("o.task_id + 0 = :task AND o.article_key IN (:articles)", task, articles = *articles);
     let touched = sql!(
         "(SELECT :task AS task_id, key AS article_key FROM articles WHERE key IN (:articles)) a",
         task,

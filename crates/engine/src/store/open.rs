@@ -136,6 +136,8 @@ async fn open_postgres(url: &Url) -> Result<Store, BoxDynError> {
         .disable_statement_logging()
         // Tables grow a thousandfold in seconds, and a plan kept from before that would scan them.
         .options([("plan_cache_mode", "force_custom_plan")])
+        // Most queries read a page of rows by key. A merge join would walk up to it from the start.
+        .options([("enable_mergejoin", "off"), ("random_page_cost", "1.1")])
         // Compiling a query takes longer than any of ours gains from it.
         .options([("jit", "off"), ("client_min_messages", "warning")]);
     // A pool would retry a refused connection for a while, and then hide the reason.

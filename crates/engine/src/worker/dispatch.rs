@@ -19,7 +19,7 @@ use crate::store::{Json, Row, Tx, in_runs, internal, list, row, sql};
 
 /// What is built at once, in items and in bytes.
 const PAGE_ITEMS: usize = 512;
-const PAGE_BYTES: usize = 3_000_000;
+const PAGE_BYTES: usize = 1_500_000;
 
 /// A request that is built and not yet claimed.
 pub(super) struct Prepared {
