@@ -98,7 +98,8 @@ impl Engine {
             "SELECT * FROM uncounted ORDER BY task_id, article_key LIMIT :limit",
             limit = ARTICLES_AT_ONCE
         );
-        let next = tx.all(next, |row| Ok((row.get("task_id")?, row.get("article_key")?))).await?;
+        let next: Vec<(i64, i64)> =
+            tx.all(next, |row| Ok((row.get("task_id")?, row.get("article_key")?))).await?;
         let (tasks, keys): (BTreeSet<i64>, BTreeSet<i64>) = next.into_iter().unzip();
         // Named one by one, since PostgreSQL cannot tell how few a range of this table holds.
         let these = sql!(

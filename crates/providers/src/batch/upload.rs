@@ -17,7 +17,8 @@ use crate::Providers;
 use crate::aws::timeouts;
 use crate::classify::sdk_failure;
 
-const PART_BYTES: u64 = 8 << 20;
+/// The least that S3 takes, since each part in flight is held in memory.
+const PART_BYTES: u64 = 5 << 20;
 const PARTS_IN_FLIGHT: usize = 2;
 /// Enough for a line of one megabit a second.
 const PART_TIMEOUT: Duration = Duration::from_secs(300);

@@ -152,7 +152,7 @@ async fn a_part_is_retried_and_a_failed_upload_is_aborted() {
         _ => Answer::new(204, ""),
     })
     .await;
-    let failure = server.providers().upload("job", file_of(&vec![b'x'; (8 << 20) + 1])).await;
+    let failure = server.providers().upload("job", file_of(&vec![b'x'; (5 << 20) + 1])).await;
     assert_eq!(failure, Err(Failure::new(Cause::Denied, "AccessDenied")));
     let requests = server.requests();
     assert_eq!(requests.iter().filter(|request| request.body == b"x").count(), 2);

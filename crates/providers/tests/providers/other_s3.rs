@@ -25,7 +25,7 @@ pub fn s3_client(endpoint: &str) -> Client {
 pub async fn check_transfers(endpoint: &str) -> Vec<String> {
     let mut e_tags = Vec::new();
     let (providers, s3) = (Providers::new(settings(endpoint)), s3_client(endpoint));
-    for (name, count) in [("job", 1_800), ("job-2", 3)] {
+    for (name, count) in [("job", 1_200), ("job-2", 3)] {
         let (text, records) = numbered(count, 10_000);
         providers.upload(name, file_of(text.as_bytes())).await.unwrap();
 
