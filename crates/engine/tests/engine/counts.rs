@@ -74,7 +74,8 @@ async fn every_change_to_an_item_reaches_the_counts() {
 
 #[tokio::test]
 async fn every_change_to_an_output_reaches_the_counts() {
-    let world = World::with_articles(12, &[]).await;
+    // Well over a sample, which is never pruned.
+    let world = World::with_articles(24, &[]).await;
     let (engine, admin) = (&world.engine, &world.admin);
     engine.set_sample_target(admin, "summary", 0.5).await.unwrap();
     let first = world.run_due().await;
@@ -93,7 +94,7 @@ async fn every_change_to_an_output_reaches_the_counts() {
     world.assert_counted("undoing one").await;
     engine.publish(admin, first).await.unwrap();
     world.assert_counted("publishing").await;
-    assert_eq!(world.coverage().await.published, 12);
+    assert_eq!(world.coverage().await.published, 24);
     engine.unpublish(admin, first).await.unwrap();
     world.assert_counted("unpublishing").await;
 
