@@ -3,9 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{
-    Error, ExportFormat, ImportPreview, Message, Money, RunId, RunRef, RunRow, message, words,
-};
+use crate::{Error, Money, RunId, RunRow, words};
 
 /// A task's switches, and where its automatic runs stand.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -109,43 +107,4 @@ pub struct Pruned {
     pub outputs: u64,
     /// Their size in the database.
     pub bytes: u64,
-}
-
-/// How the start of an upload would be imported.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct UploadPreview {
-    /// Only the start of each article's body is given.
-    #[serde(flatten)]
-    pub file: ImportPreview,
-    /// What columns can be mapped to.
-    pub fields: Vec<String>,
-    /// In place of the articles, when a task's outputs are imported.
-    pub outputs: Vec<OutputPreview>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct OutputPreview {
-    /// The article's id.
-    pub id: String,
-    pub output: Value,
-}
-
-/// What to export of a task, and how.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Export {
-    /// Every item of this run, instead of the published outputs.
-    pub run: Option<RunRef>,
-    pub format: ExportFormat,
-    /// Adds the revision of the article that each output was made from.
-    pub articles: bool,
-}
-
-/// Why a record is rejected when an earlier one had its id. The first one stands.
-pub fn repeated_id(id: &str) -> Message {
-    message!(
-        "the id `{id}` came earlier in this import",
-        "ID `{id}` は、このインポートの中で重複しています"
-    )
 }

@@ -2,8 +2,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::{Article, Message, words};
+use crate::{Article, Message, message, words};
 
 /// What a person can say about a file. Whatever is left out is worked out from the file.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -151,7 +152,7 @@ pub struct Place {
     /// `line`, `row` or `entry`, counted from 1. Absent when the whole file is meant.
     #[serde(flatten)]
     // utoipa would describe a flattened enum as required.
-    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, serde_json::Value>))]
+    #[cfg_attr(feature = "openapi", schema(value_type = BTreeMap<String, Value>))]
     pub position: Option<Position>,
 }
 
@@ -188,4 +189,33 @@ impl fmt::Display for Place {
             Some(Position::Entry(number)) => write!(f, ", entry {number}"),
         }
     }
+}
+
+/// How the start of an upload would be imported.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct UploadPreview {
+    /// Only the start of each article's body is given.
+    #[serde(flatten)]
+    pub file: ImportPreview,
+    /// What columns can be mapped to.
+    pub fields: Vec<String>,
+    /// In place of the articles, when a task's outputs are imported.
+    pub outputs: Vec<OutputPreview>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct OutputPreview {
+    /// The article's id.
+    pub id: String,
+    pub output: Value,
+}
+
+/// Why a record is rejected when an earlier one had its id. The first one stands.
+pub fn repeated_id(id: &str) -> Message {
+    message!(
+        "the id `{id}` came earlier in this import",
+        "ID `{id}` は、このインポートの中で重複しています"
+    )
 }

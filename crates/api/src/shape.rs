@@ -58,11 +58,3 @@ pub struct Judged {
     pub reason_ja: Option<String>,
     pub flags: Vec<Flag>,
 }
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct ChecksSaved {
-    pub changed: bool,
-    /// How many stored outputs were judged again.
-    pub judged: u64,
-}

@@ -208,24 +208,3 @@ pub struct Tried {
     /// The budget after this call.
     pub budget: Budget,
 }
-
-impl TaskSource {
-    /// Every file but `task.toml`, by its path in the task's folder.
-    pub fn texts(&self) -> impl Iterator<Item = (String, &String)> {
-        let fixed =
-            [("system.md", &self.system), ("user.md", &self.user), ("schema.json", &self.schema)];
-        let references = self.references.iter();
-        (fixed.into_iter().map(|(file, text)| (file.to_owned(), text)))
-            .chain(references.map(|(name, text)| (format!("references/{name}"), text)))
-    }
-
-    /// One of the [`texts`](Self::texts), to change it.
-    pub fn text_mut(&mut self, file: &str) -> Option<&mut String> {
-        match file {
-            "system.md" => Some(&mut self.system),
-            "user.md" => Some(&mut self.user),
-            "schema.json" => Some(&mut self.schema),
-            _ => self.references.get_mut(file.strip_prefix("references/")?),
-        }
-    }
-}

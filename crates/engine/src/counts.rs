@@ -100,6 +100,10 @@ impl Engine {
         );
         let next: Vec<(i64, i64)> =
             tx.all(next, |row| Ok((row.get("task_id")?, row.get("article_key")?))).await?;
+        // Another replica may have got there first.
+        if next.is_empty() {
+            return Ok(false);
+        }
         let (tasks, keys): (BTreeSet<i64>, BTreeSet<i64>) = next.into_iter().unzip();
         // Named one by one, since PostgreSQL cannot tell how few a range of this table holds.
         let these = sql!(

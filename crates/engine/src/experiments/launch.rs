@@ -142,8 +142,12 @@ impl Engine {
         actor.require(Permission::Experiment)?;
         let runs = self.experiment_row(id).await?.runs;
         let mut tx = self.store.write().await?;
+        // All three first, since cancelling one takes the lock on outputs, which comes after theirs.
+        let mut locked = Vec::new();
         for run in runs {
-            let mut run = LockedRun::lock(&mut tx, run.run).await?;
+            locked.push(LockedRun::lock(&mut tx, run.run).await?);
+        }
+        for mut run in locked {
             if !run.state.has_ended() {
                 run.cancel(&mut tx).await?;
                 run.save(&mut tx, self.clock.now()).await?;

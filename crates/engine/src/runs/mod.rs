@@ -13,8 +13,7 @@ mod views;
 
 pub(crate) use self::locked::{LockedRun, Tally};
 pub(crate) use self::plan::Planned;
-pub(crate) use self::selection::keys_of;
-pub(crate) use self::selection::narrow;
+pub(crate) use self::selection::{keys_of, narrow};
 pub(crate) use self::views::{select_runs, task_of_run};
 
 /// How many items go on demand before a batch, to prove the request that all its records share.

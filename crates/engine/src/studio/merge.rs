@@ -1,7 +1,6 @@
 //! Joins a draft with a version that was saved while it was being written.
 
-use katachi_api::{Error, Result, TaskProblem, TaskSettings, TaskSource};
-use katachi_schema::Message;
+use katachi_api::{Error, Result, TaskProblem, TaskSettings, TaskSource, message};
 use serde_json::{Map, Value};
 use similar::TextMerge;
 
@@ -60,14 +59,12 @@ fn settings(
 
 /// A prompt with markers in it would compile, and be sent for every article.
 pub(super) fn refuse_unmerged(source: &TaskSource) -> Result<()> {
-    let message = Message {
-        en: "two edits clash here; keep the text that you want, and delete the `<<<<<<<`, \
-             `=======` and `>>>>>>>` lines"
-            .into(),
-        ja: "ここで2つの編集が競合しています。残す内容を選び、`<<<<<<<`、`=======`、`>>>>>>>` \
-             の行を削除してください"
-            .into(),
-    };
+    let message = message!(
+        "two edits clash here; keep the text that you want, and delete the `<<<<<<<`, \
+         `=======` and `>>>>>>>` lines",
+        "ここで2つの編集が競合しています。残す内容を選び、`<<<<<<<`、`=======`、`>>>>>>>` \
+         の行を削除してください",
+    );
     let is_marker = |line: &str| MARKERS.iter().any(|marker| line.starts_with(marker));
     let problems = Vec::from_iter(source.texts().filter_map(|(file, text)| {
         let line = text.lines().position(is_marker)? as u32 + 1;

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use katachi_api::{
     Actor, Article, AskPreview, AttemptId, Dialect, Error, ExactRequest, Model, Permission,
-    Preview, Rendered, RequestForm, Result, Route, TaskProblem, TaskSource,
+    Preview, Rendered, RequestForm, Result, Route, TaskProblem, TaskSource, message,
 };
 use katachi_providers::write_line;
-use katachi_schema::{Message, fields};
+use katachi_schema::fields;
 use katachi_task::{Adjustment, PricedModel, Prompt, Task};
 
 use super::merge::refuse_unmerged;
@@ -139,9 +139,9 @@ fn rendered(
 }
 
 fn unknown_model(model: &str) -> TaskProblem {
-    let message = Message {
-        en: format!("`{model:.200}` is not in the list of models; an admin can add it"),
-        ja: format!("`{model:.200}` はモデルの一覧にありません。管理者が追加できます"),
-    };
+    let message = message!(
+        "`{model:.200}` is not in the list of models; an admin can add it",
+        "`{model:.200}` はモデルの一覧にありません。管理者が追加できます",
+    );
     TaskProblem { file: "task.toml".into(), line: None, message }
 }

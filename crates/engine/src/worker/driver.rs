@@ -189,13 +189,11 @@ async fn keep_lease(engine: Engine, token: i64) {
 }
 
 async fn renew_lease(engine: &Engine, token: i64) -> Result<()> {
-    let mut tx = engine.store.write().await?;
-    tx.execute(sql!(
+    let renew = sql!(
         "INSERT INTO workers (token, expires_at) VALUES (:token, :expires_at)
          ON CONFLICT (token) DO UPDATE SET expires_at = excluded.expires_at",
         token,
         expires_at = engine.clock.now() + engine.lease,
-    ))
-    .await?;
-    tx.commit().await
+    );
+    engine.store.write_one(renew).await.map(drop)
 }

@@ -1,6 +1,6 @@
 //! Replies are stored first and judged second, so that no fault in judging loses a paid one.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -20,17 +20,17 @@ const TAKEOVERS_ALLOWED: u32 = 3;
 pub(super) type Answer = (AttemptId, Result<Bytes, Failure>);
 
 impl Driver {
-    /// Records answers to our calls, or to the records of `job`. Doing so twice changes nothing.
+    /// Records one answer each to some of our calls, or to records of `job`. Doing so twice changes
+    /// nothing.
     pub(super) async fn receive(&self, answers: &[Answer], job: Option<JobId>) -> Result<()> {
-        let (mut replies, mut outcomes) = (BTreeMap::new(), Vec::new());
+        let (mut replies, mut outcomes) = (Vec::new(), Vec::new());
         for (attempt, answer) in answers {
             match answer {
-                Ok(reply) => _ = replies.entry(*attempt).or_insert_with(|| reply.clone()),
+                Ok(reply) => replies.push((*attempt, reply.clone())),
                 Err(failure) => outcomes.push(Outcome::failed(*attempt, failure.clone())),
             }
         }
-        outcomes.retain(|outcome| !replies.contains_key(&outcome.attempt));
-        let stored = self.store_replies(replies.into_iter().collect(), job).await?;
+        let stored = self.store_replies(replies, job).await?;
         outcomes.extend(self.judge(stored).await?);
         self.settle(&outcomes, job).await
     }

@@ -6,7 +6,7 @@ use katachi_api::{BatchQuota, JobEvent, Money, PauseReason, Result, Route, RunSt
 
 use super::job::Job;
 use crate::runs::{LockedRun, PROBES};
-use crate::store::{Json, Tx, sql};
+use crate::store::{Json, Sql, Tx, sql};
 use crate::worker::dispatch::send_on_demand;
 use crate::worker::driver::Driver;
 
@@ -57,7 +57,7 @@ impl Driver {
     }
 
     /// Items wait for a job, the probes have ended, and no job is about to add or return items.
-    fn may_form(&self) -> crate::store::Sql {
+    fn may_form(&self) -> Sql {
         sql!(
             "SELECT r.state = 'running' AND r.next_job_at <= :now
                 AND EXISTS (:pending AND batched = TRUE)

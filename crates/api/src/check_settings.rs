@@ -86,3 +86,11 @@ pub struct GlossaryTerm {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub english: Option<String>,
 }
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ChecksSaved {
+    pub changed: bool,
+    /// How many stored outputs were judged again.
+    pub judged: u64,
+}
