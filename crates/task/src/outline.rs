@@ -2,6 +2,7 @@
 
 use std::ptr;
 
+use katachi_schema::MAX_EXPANDED_NODES;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
@@ -12,11 +13,19 @@ pub(crate) struct Outline {
     pub expected_tokens: u64,
 }
 
+/// How far a guess at the size of an output has gone.
+#[derive(Default)]
+struct Walk<'a> {
+    /// The targets of the references being followed.
+    within: Vec<&'a Value>,
+    visited: usize,
+}
+
 impl Outline {
     /// The linter has bounded the schema's size and made every reference a pointer from the root.
     pub fn new(root: Value) -> Self {
         let mut outline = Self { root, expected_tokens: 0 };
-        outline.expected_tokens = outline.typical_tokens(&outline.root, "", &mut Vec::new());
+        outline.expected_tokens = outline.typical_tokens(&outline.root, "", &mut Walk::default());
         outline
     }
 
@@ -57,24 +66,24 @@ impl Outline {
         self.root.pointer(&percent_decode_str(fragment).decode_utf8().ok()?)
     }
 
-    /// `name` is the field's, and `within` holds the references being followed.
-    fn typical_tokens<'a>(
-        &'a self,
-        schema: &Value,
-        name: &str,
-        within: &mut Vec<&'a Value>,
-    ) -> u64 {
+    /// `name` is the field's.
+    fn typical_tokens<'a>(&'a self, schema: &Value, name: &str, walk: &mut Walk<'a>) -> u64 {
         const MAX_NESTED_REFERENCES: usize = 3;
+        walk.visited += 1;
         if let Some(target) = self.target(schema) {
-            if within.len() == MAX_NESTED_REFERENCES || within.iter().any(|&t| ptr::eq(t, target)) {
+            // The linter's count leaves out references on a cycle, which multiply like any other.
+            if walk.visited > MAX_EXPANDED_NODES
+                || walk.within.len() == MAX_NESTED_REFERENCES
+                || walk.within.iter().any(|&t| ptr::eq(t, target))
+            {
                 return 0;
             }
-            within.push(target);
-            let tokens = self.typical_tokens(target, name, within);
-            within.pop();
+            walk.within.push(target);
+            let tokens = self.typical_tokens(target, name, walk);
+            walk.within.pop();
             return tokens;
         }
-        let mut tokens = |schema, name| self.typical_tokens(schema, name, within);
+        let mut tokens = |schema, name| self.typical_tokens(schema, name, walk);
         if fixed_values(schema).is_some() {
             3
         } else if let Some(properties) = schema["properties"].as_object() {

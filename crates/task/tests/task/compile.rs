@@ -1,6 +1,6 @@
 use katachi_api::{Effort, OutputMode, TaskSettings, TaskSource};
 use katachi_task::{Task, default_models, starters};
-use serde_json::json;
+use serde_json::{Map, json};
 
 use crate::{GPT_OSS, HAIKU, NOVA, compile, in_mode, object, source, starter, try_compile};
 
@@ -231,4 +231,17 @@ fn schemas_are_held_to_the_output_mode() {
         let doubling = TaskSource { schema: schema.to_string(), ..in_mode(HAIKU, mode) };
         assert_eq!(try_compile(&doubling).unwrap_err()[0].file, "schema.json");
     }
+}
+
+#[test]
+fn a_wide_cycle_of_definitions_is_not_written_out() {
+    let mut schema = object(json!({"a": {"$ref": "#/$defs/d0"}}));
+    for level in 0..3 {
+        let next = json!({"$ref": format!("#/$defs/d{}", (level + 1) % 3)});
+        let fields = Map::from_iter((0..1_000).map(|index| (format!("f{index}"), next.clone())));
+        schema["$defs"][format!("d{level}")] = json!({"type": "object", "properties": fields});
+    }
+    let source = TaskSource { schema: schema.to_string(), ..in_mode(HAIKU, OutputMode::Prompt) };
+    let task = compile(&source);
+    assert_eq!(task.expected_output_tokens(), u64::from(task.max_tokens()));
 }
