@@ -47,6 +47,11 @@ impl Profile {
             // Dice's coefficient for text, and Jaccard's for sets.
             (Self::Text(a), Self::Text(b)) => apart(2 * shared(a, b), a.len() + b.len()),
             (Self::Set(a), Self::Set(b)) => apart(shared(a, b), a.len() + b.len() - shared(a, b)),
+            // One member over the length of a label is all that may set these two apart.
+            (Self::Set(members), text @ Self::Text(_))
+            | (text @ Self::Text(_), Self::Set(members)) => {
+                Self::Text(n_grams(&members.join(" "))).distance(text, range)
+            }
             (Self::Number(a), Self::Number(b)) if a != b => ((a - b).abs() / range).min(1.0),
             (Self::Number(_), Self::Number(_)) | (Self::Absent, Self::Absent) => 0.0,
             _ => 1.0,

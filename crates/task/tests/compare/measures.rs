@@ -34,6 +34,15 @@ fn each_type_has_a_distance_that_suits_it() {
 }
 
 #[test]
+fn a_list_stays_close_when_a_member_outgrows_a_label() {
+    let labels = json!(["Builds are faster", "The console moved from webpack to Vite"]);
+    let longer = json!(["Builds are faster", "The console moved from webpack to Vite 5.2"]);
+    assert!(distance(labels.clone(), longer.clone()) < 0.1);
+    assert!(distance(longer.clone(), labels) < 0.1);
+    assert_eq!(distance(json!([]), longer), 1.0);
+}
+
+#[test]
 fn a_score_is_measured_against_the_range_of_its_field() {
     let scores = [[1, 1, 2], [5, 5, 5]]
         .map(|arms| case(arms.map(|score| Ok(json!({ "clarity": { "score": score } })))));
