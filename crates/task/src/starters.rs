@@ -1,5 +1,4 @@
 use katachi_api::{Check, Checks, ReferenceColumn, TaskSource};
-use serde_json::{Map, Value};
 
 use crate::Checker;
 
@@ -53,6 +52,6 @@ pub fn starter_checks(source: &TaskSource) -> Checks {
 }
 
 fn field_names(source: &TaskSource) -> Vec<String> {
-    let schema: Value = serde_json::from_str(&source.schema).unwrap_or_default();
-    schema["properties"].as_object().into_iter().flat_map(Map::keys).cloned().collect()
+    let fields = katachi_schema::fields::read(&source.schema).unwrap_or_default();
+    fields.into_iter().map(|field| field.name).collect()
 }

@@ -54,6 +54,13 @@ fn a_task_that_has_left_its_starter_behind_gets_the_usual_checks() {
 }
 
 #[test]
+fn a_comment_in_the_schema_does_not_hide_the_starter() {
+    let mut tags = starter("tags");
+    tags.schema.insert_str(0, "// From the master list.\n");
+    assert_eq!(starter_checks(&tags).references.len(), 1);
+}
+
+#[test]
 fn a_check_can_be_switched_off() {
     let output = pair("3倍速くなります。", "It is 4 times faster.");
     assert_eq!(marks(&SUMMARY, &output, None).len(), 2);
