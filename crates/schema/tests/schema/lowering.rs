@@ -24,6 +24,16 @@ fn closed(properties: Value, required: Value) -> Value {
 }
 
 #[test]
+fn only_a_pattern_that_a_task_can_match_is_said_to_be_checked() {
+    for (pattern, is_checked) in [("^(?!-)a", false), (r"(a)\1", false), (r"\ba", true)] {
+        let source = holding(json!({"type": "string", "pattern": pattern})).to_string();
+        let findings = report(&source).findings;
+        let finding = findings.iter().find(|it| it.rule == "unsupported-pattern").unwrap();
+        assert_eq!(finding.message.en.contains("is checked on the reply"), is_checked, "{pattern}");
+    }
+}
+
+#[test]
 fn a_plain_schema_of_texts_gets_two_quiet_warnings() {
     let text = |length| json!({"type": "string", "description": "要約", "maxLength": length});
     let schema = closed(
