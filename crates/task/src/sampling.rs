@@ -1,6 +1,6 @@
 //! How many outputs to read, and what reading them proves.
 
-use special::Beta;
+use crate::compare::statistics::beta_quantile;
 
 /// One minus the confidence.
 const RISK: f64 = 0.05;
@@ -16,6 +16,5 @@ pub fn defect_bound(defects: u64, read: u64) -> f64 {
     if defects >= read {
         return 1.0;
     }
-    let (a, b) = ((defects + 1) as f64, (read - defects) as f64);
-    (1.0 - RISK).inv_inc_beta(a, b, a.ln_beta(b))
+    beta_quantile(1.0 - RISK, (defects + 1) as f64, (read - defects) as f64)
 }

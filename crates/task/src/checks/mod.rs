@@ -18,7 +18,7 @@ pub use self::fingerprint::{duplicate_flag, fingerprint};
 use self::flags::Flags;
 use self::rules::{Column, Glossary, RULES, Rule};
 use self::subject::Subject;
-pub(crate) use self::text::folded;
+pub(crate) use self::text::{folded, normalised};
 use crate::outline::Outline;
 use crate::problem::Problems;
 use crate::schema::Schema;

@@ -7,6 +7,7 @@ use std::ops::Range;
 use katachi_schema::Language;
 use memchr::{memchr, memmem};
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
 use super::numbers::{self, Number};
 use super::role::Role;
@@ -130,6 +131,11 @@ impl<'a> Text<'a> {
 /// In lower case and half width. Kana are left as they are.
 pub(crate) fn folded(text: &str) -> impl Iterator<Item = char> {
     text.chars().map(|character| narrow(character).to_ascii_lowercase())
+}
+
+/// The same for values that differ only in case, in width or in the space around them.
+pub(crate) fn normalised(value: &str) -> String {
+    value.trim().nfkc().flat_map(char::to_lowercase).collect()
 }
 
 /// The words that hold an English sentence together, and that names and titles have few of.

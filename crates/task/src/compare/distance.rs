@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 use serde_json::Value;
-use unicode_normalization::UnicodeNormalization;
+
+use crate::checks::normalised;
 
 /// A value in the form in which it is compared.
 pub(super) enum Profile {
@@ -29,12 +30,12 @@ impl Profile {
             Some(Value::Bool(flag)) => Self::Set(vec![flag.to_string()]),
             Some(Value::Array(members)) if members.iter().all(is_label) => {
                 let mut members: Vec<_> =
-                    members.iter().map(|member| fold(&words(member))).collect();
+                    members.iter().map(|member| normalised(&words(member))).collect();
                 members.sort_unstable();
                 members.dedup();
                 Self::Set(members)
             }
-            Some(prose) => Self::Text(n_grams(&fold(&words(prose)))),
+            Some(prose) => Self::Text(n_grams(&normalised(&words(prose)))),
         }
     }
 
@@ -89,10 +90,6 @@ pub(super) fn words(value: &Value) -> String {
         Value::Object(members) => members.values().map(words).collect::<Vec<_>>().join(" "),
         other => other.to_string(),
     }
-}
-
-fn fold(text: &str) -> String {
-    text.trim().nfkc().flat_map(char::to_lowercase).collect()
 }
 
 /// Two characters from a Japanese one and three from a Latin one, which carry about as much.

@@ -131,6 +131,6 @@ pub fn binomial_interval(hits: u64, trials: u64, alpha: f64) -> Interval {
     }
 }
 
-fn beta_quantile(probability: f64, a: f64, b: f64) -> f64 {
+pub(crate) fn beta_quantile(probability: f64, a: f64, b: f64) -> f64 {
     probability.inv_inc_beta(a, b, a.ln_beta(b))
 }

@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use katachi_api::{ReferenceColumn, TaskSource};
 use katachi_schema::Message;
 use serde_json::Value;
-use unicode_normalization::UnicodeNormalization;
 
 use super::{Flags, Subject};
-use crate::checks::FILE;
+use crate::checks::{FILE, normalised};
 use crate::outline::{Outline, entry, property};
 use crate::problem::{Problems, abridged, listed};
 use crate::template::references;
@@ -18,7 +17,7 @@ const MOST_COLUMNS: usize = 32;
 pub(super) fn find(subject: &Subject, flags: &mut Flags) {
     for column in &subject.checker.columns {
         for text in subject.all_texts.iter().filter(|text| column.governs(&text.path)) {
-            if !column.keys.contains(&key(text.written)) {
+            if !column.keys.contains(&normalised(text.written)) {
                 let (value, file) = (abridged(text.written, 60), &column.file);
                 let message =
                     message!("“{value}” is not in {file}.", "「{value}」は {file} にありません。");
@@ -113,7 +112,7 @@ impl Column {
         let mut keys = HashSet::new();
         let values = (cells.filter(|cell| !cell.is_undefined() && !cell.is_none()))
             .map(|cell| cell.to_string())
-            .filter(|value| !value.is_empty() && keys.insert(key(value)))
+            .filter(|value| !value.is_empty() && keys.insert(normalised(value)))
             .collect();
         Ok(Self { field: field.clone(), file: file.into(), values, keys })
     }
@@ -125,11 +124,6 @@ impl Column {
     pub fn values(&self) -> &[String] {
         &self.values
     }
-}
-
-/// The same for spellings that differ only in case or width.
-fn key(value: &str) -> String {
-    value.trim().nfkc().flat_map(char::to_lowercase).collect()
 }
 
 /// A path without its list positions.
