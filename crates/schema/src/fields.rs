@@ -19,8 +19,6 @@ pub struct Field {
     pub min_length: Option<u64>,
     pub max_length: Option<u64>,
     pub required: bool,
-    /// Whether the author wrote `"minLength": 0`, so that a blank text is not hollow.
-    pub may_be_empty: bool,
 }
 
 /// Why the list cannot be shown or changed.
@@ -69,7 +67,6 @@ pub fn read(source: &str) -> Result<Vec<Field>, FieldError> {
     let required: std::collections::HashSet<_> = keyword::required(&root).collect();
     let field = |Member { key, value: schema, .. }: &Member| {
         let types = Vec::from_iter(keyword::types(schema).filter(|name| *name != "null"));
-        let min_length = length(schema, "minLength");
         Field {
             name: key.clone(),
             kind: (types.len() == 1).then(|| types[0].to_owned()),
@@ -78,10 +75,9 @@ pub fn read(source: &str) -> Result<Vec<Field>, FieldError> {
                 .and_then(Node::as_str)
                 .unwrap_or_default()
                 .to_owned(),
-            min_length,
+            min_length: length(schema, "minLength"),
             max_length: length(schema, "maxLength"),
             required: required.contains(key.as_str()),
-            may_be_empty: min_length == Some(0),
         }
     };
     Ok(root.members_of("properties").iter().map(field).collect())

@@ -25,8 +25,8 @@ fn check(edits: Result<Vec<Edit>, FieldError>, replacements: &[(&str, &str)]) {
 fn fields_are_read_in_order() {
     let [summary, score] = <[Field; 2]>::try_from(fields::read(SOURCE).unwrap()).unwrap();
     assert_eq!(
-        (&*summary.name, summary.max_length, summary.required, summary.may_be_empty),
-        ("要約", Some(200), true, true)
+        (&*summary.name, summary.max_length, summary.required, summary.min_length),
+        ("要約", Some(200), true, Some(0))
     );
     assert_eq!(
         (score.kind.as_deref(), &*score.description, score.required),
