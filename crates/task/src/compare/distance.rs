@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 use serde_json::Value;
-use unicode_normalization::UnicodeNormalization;
+
+use crate::checks::normalised;
 
 /// A value in the form in which it is compared.
 pub(super) enum Profile {
@@ -29,12 +30,12 @@ impl Profile {
             Some(Value::Bool(flag)) => Self::Set(vec![flag.to_string()]),
             Some(Value::Array(members)) if members.iter().all(is_label) => {
                 let mut members: Vec<_> =
-                    members.iter().map(|member| fold(&words(member))).collect();
+                    members.iter().map(|member| normalised(&words(member))).collect();
                 members.sort_unstable();
                 members.dedup();
                 Self::Set(members)
             }
-            Some(prose) => Self::Text(n_grams(&fold(&words(prose)))),
+            Some(prose) => Self::Text(n_grams(&normalised(&words(prose)))),
         }
     }
 
@@ -47,6 +48,11 @@ impl Profile {
             // Dice's coefficient for text, and Jaccard's for sets.
             (Self::Text(a), Self::Text(b)) => apart(2 * shared(a, b), a.len() + b.len()),
             (Self::Set(a), Self::Set(b)) => apart(shared(a, b), a.len() + b.len() - shared(a, b)),
+            // One member over the length of a label is all that may set these two apart.
+            (Self::Set(members), text @ Self::Text(_))
+            | (text @ Self::Text(_), Self::Set(members)) => {
+                Self::Text(n_grams(&members.join(" "))).distance(text, range)
+            }
             (Self::Number(a), Self::Number(b)) if a != b => ((a - b).abs() / range).min(1.0),
             (Self::Number(_), Self::Number(_)) | (Self::Absent, Self::Absent) => 0.0,
             _ => 1.0,
@@ -84,10 +90,6 @@ pub(super) fn words(value: &Value) -> String {
         Value::Object(members) => members.values().map(words).collect::<Vec<_>>().join(" "),
         other => other.to_string(),
     }
-}
-
-fn fold(text: &str) -> String {
-    text.trim().nfkc().flat_map(char::to_lowercase).collect()
 }
 
 /// Two characters from a Japanese one and three from a Latin one, which carry about as much.
