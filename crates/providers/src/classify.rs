@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use aws_credential_types::provider::error::CredentialsError;
 use aws_smithy_runtime_api::client::orchestrator::HttpResponse;
-use aws_smithy_runtime_api::client::result::SdkError;
+use aws_smithy_runtime_api::client::result::{ConnectorError, SdkError};
 use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use katachi_api::{Cause, Failure};
 use serde_json::Value;
@@ -167,8 +167,9 @@ where
             match find::<hyper_util::client::legacy::Error>(&error) {
                 Some(http) => transport_failure(http.is_connect(), reason),
                 // The SDK gave up before the HTTP client had the request, for want of an identity.
+                // Its caches report a timeout in words alone, and each in its own.
                 None if dispatch.is_other() => {
-                    credentials_failure(reason.contains("identity resolver timed out"), &reason)
+                    credentials_failure(reason.contains("timed out"), &reason)
                 }
                 None => transport_failure(false, reason),
             }
@@ -196,6 +197,7 @@ fn is_passing(error: &CredentialsError) -> bool {
         CredentialsError::ProviderTimedOut(_) => true,
         CredentialsError::ProviderError(_) | CredentialsError::Unhandled(_) => {
             find::<hyper_util::client::legacy::Error>(error).is_some()
+                || find::<ConnectorError>(error).is_some_and(ConnectorError::is_timeout)
         }
         _ => false,
     }

@@ -33,18 +33,22 @@ async fn calls_with(server: &Scripted, variables: &[(&str, &str)]) -> String {
 async fn make_calls() {
     let Ok(how) = std::env::var("MAKE_CALLS") else { return };
     let providers = Providers::new(match how.as_str() {
-        "standard" | "invoke" => {
+        "standard" | "invoke" | "poll" => {
             Settings { s3_uri: "s3://bucket".parse().ok(), ..Settings::default() }
         }
         endpoint => settings(endpoint),
     });
-    println!("endpoint: {:?}", providers.endpoint(CLAUDE).await);
-    println!("ping: {:?}", providers.ping(CLAUDE).await);
+    if how == "poll" {
+        println!("poll: {:?}", providers.job(JOB_ARN).await.map_err(|failure| failure.cause));
+        return;
+    }
     let reply = providers.invoke(CLAUDE, Dialect::Claude, "{}".into()).await;
     println!("invoke: {:?}", reply.map_err(|error| error.failure.cause));
     if how == "invoke" {
         return;
     }
+    println!("endpoint: {:?}", providers.endpoint(CLAUDE).await);
+    println!("ping: {:?}", providers.ping(CLAUDE).await);
     println!("stop: {:?}", providers.stop_job(JOB_ARN).await);
     println!("upload: {:?}", providers.upload("job", file_of(b"{}")).await);
 }
@@ -90,6 +94,18 @@ async fn a_source_of_credentials_that_hangs_up_costs_nothing() {
     let printed = calls_with(&server, &[REGION, container, ("MAKE_CALLS", "invoke")]).await;
     assert!(printed.contains("invoke: Err(Unreachable)"), "{printed}");
     assert!(server.requests().is_empty() && !source.requests().is_empty());
+}
+
+/// A model call runs into the timeout of the SDK's cache, and a poll into the source's own.
+#[tokio::test]
+async fn a_source_of_credentials_that_stays_silent_is_no_denial() {
+    let (server, source) = (server().await, Scripted::always(Answer::nothing().then_hang()).await);
+    let container = ("AWS_CONTAINER_CREDENTIALS_FULL_URI", &*source.url);
+    let [invoke, poll] = ["invoke", "poll"].map(|how| [REGION, container, ("MAKE_CALLS", how)]);
+    let (invoked, polled) = tokio::join!(calls_with(&server, &invoke), calls_with(&server, &poll));
+    assert!(invoked.contains("invoke: Err(Unreachable)"), "{invoked}");
+    assert!(polled.contains("poll: Err(Unreachable)"), "{polled}");
+    assert!(server.requests().is_empty());
 }
 
 #[tokio::test]
