@@ -137,7 +137,7 @@ fn is_past_authorisation(failure: &Failure) -> bool {
 }
 
 /// A refusal in which IAM names no action, so that no policy of the caller's would cure it.
-fn is_about_the_model(failure: &Failure) -> bool {
+pub(super) fn is_about_the_model(failure: &Failure) -> bool {
     matches!(failure.cause, Cause::Denied | Cause::Configuration)
         && denied_action(&failure.message).is_none()
 }

@@ -5,6 +5,7 @@
 use katachi_api::{Cause, DoctorCheck, Failure, Outcome, Topic};
 use katachi_schema::message;
 
+use super::models::is_about_the_model;
 use super::{Arn, Doctor, Finding, ModelInUse, denied_action, probe_name};
 use crate::JobRequest;
 
@@ -42,7 +43,7 @@ impl Doctor<'_> {
 
     /// Tries each model until Bedrock takes a job, since many have no batch inference.
     async fn try_role(&self, role: &str, models: &[&ModelInUse]) -> Finding {
-        let mut detail = None;
+        let (mut detail, mut refusal) = (None, None);
         let probes = models.iter().filter_map(|(model, probe)| Some((model, (*probe)?.dialect)));
         for (model, dialect) in probes.filter(|_| self.can_submit()) {
             let name = probe_name();
@@ -54,6 +55,13 @@ impl Doctor<'_> {
                 {
                     detail = Some(failure.message);
                 }
+                Err(failure) if is_about_the_model(&failure) && role_lacks(&failure).is_none() => {
+                    let message = message!(
+                        "Bedrock refused this account a job for {model}, so iam:PassRole is unproven.",
+                        "Bedrock がこのアカウントでの {model} のジョブを拒否したため、iam:PassRole を確認できませんでした。",
+                    );
+                    refusal = Some(Finding::failed(message, failure));
+                }
                 Err(failure) => return self.refused_job(role, model, failure),
             }
         }
@@ -61,7 +69,7 @@ impl Doctor<'_> {
             "The ARN looks right. iam:PassRole was not checked, because no model in use took a job.",
             "ARN の形式は正しいようです。ジョブを作成できるモデルがなかったため、iam:PassRole は確認していません。",
         );
-        Finding { outcome: Outcome::Skipped, message, detail }
+        refusal.unwrap_or(Finding { outcome: Outcome::Skipped, message, detail })
     }
 
     fn can_submit(&self) -> bool {
@@ -80,14 +88,7 @@ impl Doctor<'_> {
     }
 
     fn refused_job(&self, role: &str, model: &str, failure: Failure) -> Finding {
-        const ROLE_LACKS: [(&str, &str); 4] = [
-            ("validate listbucket", "s3:ListBucket"),
-            ("validate getobject", "s3:GetObject"),
-            ("validate putobject", "s3:PutObject"),
-            ("permissions to invokemodel", "bedrock:InvokeModel"),
-        ];
-        let words = failure.message.to_lowercase();
-        if let Some((_, action)) = ROLE_LACKS.iter().find(|(phrase, _)| words.contains(phrase)) {
+        if let Some(action) = role_lacks(&failure) {
             let message = message!(
                 "Bedrock reports that {role} lacks {action}.",
                 "Bedrock によると、{role} には {action} の権限がありません。",
@@ -101,6 +102,18 @@ impl Doctor<'_> {
             failure,
         )
     }
+}
+
+/// The action that Bedrock found the role itself to lack.
+fn role_lacks(failure: &Failure) -> Option<&'static str> {
+    const ACTIONS: [(&str, &str); 4] = [
+        ("validate listbucket", "s3:ListBucket"),
+        ("validate getobject", "s3:GetObject"),
+        ("validate putobject", "s3:PutObject"),
+        ("permissions to invokemodel", "bedrock:InvokeModel"),
+    ];
+    let words = failure.message.to_lowercase();
+    ACTIONS.into_iter().find(|(phrase, _)| words.contains(phrase)).map(|(_, action)| action)
 }
 
 fn passed() -> Finding {

@@ -5,7 +5,7 @@ use katachi_providers::{Probe, Providers, Settings};
 use serde_json::{Value, json};
 
 use crate::scripted::{Answer, Scripted, closed_port};
-use crate::{CLAUDE, LOCAL, MODELS, ROLE, inject, sandbox, settings};
+use crate::{CLAUDE, JOB_ARN, LOCAL, MODELS, ROLE, inject, sandbox, settings};
 
 const CALLER: &str = "arn:aws:iam::123456789012:user/sandbox";
 
@@ -115,6 +115,27 @@ async fn an_encrypted_bucket_adds_its_key_to_both_policies() {
     for policy in &diagnose(&server.providers(), &[]).await.policies[..2] {
         assert_eq!(resources(&policy.document, "Key"), &json!([KEY]));
     }
+}
+
+#[tokio::test]
+async fn a_model_that_is_closed_to_jobs_is_not_blamed_on_iam() {
+    const LEGACY: &str = "This Model is marked by provider as Legacy";
+    let server = Scripted::start(|request| match request.target.as_str() {
+        "/" => caller_identity(),
+        "/model-invocation-job" if String::from_utf8_lossy(&request.body).contains(CLAUDE) => {
+            Answer::bedrock_error(400, "ValidationException", LEGACY)
+        }
+        "/model-invocation-job" => Answer::new(200, json!({ "jobArn": JOB_ARN }).to_string()),
+        _ => Answer::new(200, ""),
+    })
+    .await;
+    let alone = diagnose(&server.providers(), &MODELS[..1]).await;
+    let role = assert_failure(&alone, Topic::Role, &[CLAUDE]);
+    assert!(!role.message.en.contains("lacks"), "{role:#?}");
+    assert_eq!(role.detail.as_deref(), Some(LEGACY));
+
+    let with_another = diagnose(&server.providers(), &MODELS[..2]).await;
+    assert!(topics(&with_another, Outcome::Passed).contains(&Topic::Role));
 }
 
 #[tokio::test]
