@@ -26,6 +26,8 @@ pub struct Model {
     pub max_output: u64,
     /// The shortest prefix that is cached, if it has a prompt cache.
     pub cache_minimum: Option<u64>,
+    /// How much of a longer prefix is cached.
+    pub cache_maximum: u64,
     /// How much quota one output token uses.
     pub burndown: u64,
     pub thinking: Thinking,
@@ -142,6 +144,7 @@ const CLAUDE_4_5: Model = Model {
     context: 200_000,
     max_output: 64_000,
     cache_minimum: Some(4_096),
+    cache_maximum: u64::MAX,
     burndown: 5,
     thinking: Thinking::Budget,
     efforts: &[],
@@ -206,6 +209,7 @@ const NOVA: Model = Model {
     context: 300_000,
     max_output: 10_000,
     cache_minimum: Some(1_000),
+    cache_maximum: 20_000,
     ..OPEN_WEIGHT
 };
 

@@ -236,7 +236,7 @@ pub fn caching_not_allowed() -> ApiError {
     ApiError::new(403, "AccessDeniedException", message)
 }
 
-pub fn unsupported_field(field: &str) -> ApiError {
+fn unsupported_field(field: &str) -> ApiError {
     ApiError::validation(format!(
         "This model doesn't support the {field} field. Remove {field} and try again."
     ))

@@ -68,6 +68,9 @@ pub fn read<'a>(body: &Field<'a>, dialect: Dialect, model: &Model) -> Result<Pro
     }
     if let Some(config) = body.get("toolConfig") {
         tools(&config, &mut prompt)?;
+        if model.dialect == Dialect::Nova && prompt.markers().next().is_some() {
+            return Err(config.error("This model takes no cachePoint among its tools"));
+        }
     }
     blocks(body.list("system")?, Role::System, &mut prompt)?;
     for message in body.required("messages")?.items()? {

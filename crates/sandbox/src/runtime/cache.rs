@@ -72,6 +72,7 @@ pub fn prefixes(model: &Model, prompt: &Prompt) -> Vec<Prefix> {
                 tokens += tokens::count(text);
             }
             Part::Marker(ttl) if tokens >= minimum => {
+                let tokens = tokens.min(model.cache_maximum);
                 prefixes.push(Prefix { hash: hasher.finalize(), tokens, ttl })
             }
             Part::Marker(_) => {}

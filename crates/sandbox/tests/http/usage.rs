@@ -51,6 +51,23 @@ async fn a_prefix_is_cached_until_it_goes_unused_for_its_ttl() {
     assert_eq!(client.sandbox.ledger().calls.last().unwrap().usage.input_tokens, 9);
 }
 
+#[tokio::test]
+async fn nova_caches_a_bounded_prefix_and_no_tools() {
+    let client = Client::start().await;
+    let point = json!({ "cachePoint": { "type": "default" } });
+    let body = json!({
+        "system": [{ "text": "規".repeat(25_000) }, point],
+        "messages": [{ "role": "user", "content": [{ "text": "題" }] }],
+    });
+    let usage = client.reply(NOVA, "converse", &body).await["usage"].take();
+    assert_eq!(usage["cacheWriteInputTokens"], 20_000);
+    assert_eq!(usage["inputTokens"], 5_009);
+
+    let tool = json!({ "toolSpec": { "name": "t", "inputSchema": { "json": summary_schema() } } });
+    let body = with(body, json!({ "toolConfig": { "tools": [tool, point] } }));
+    assert_error(client.call(NOVA, "converse", &body).await, 400, "no cachePoint");
+}
+
 /// Starts a call that the sandbox will sit on, and waits until it has been admitted.
 async fn leave_waiting(client: &Client, body: &Value) {
     let before = client.sandbox.ledger().calls.len();
