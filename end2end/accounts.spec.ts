@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
 
 import { ADMIN, expect, hydrated, open, test } from "./support/fixtures";
-import { button, link } from "./support/steps";
+import { articles, button, jsonLines, link } from "./support/steps";
 
 const PASSWORD = "plum rain on tiles";
 
@@ -83,11 +83,31 @@ test("an admin invites, promotes, disables and resets a person, and the log tell
   await page.getByLabel("Action").selectOption("Changed a role");
   await expect(page).toHaveURL(/action=set-role/);
   await page.reload();
-  await expect(page.locator("tbody tr")).toHaveText([/admin.*Changed a role.*desk.*editor.*engineer/]);
+  await expect(page.locator("tbody tr")).toHaveText([/admin.*Changed a role.*desk.*From: Editor.*To: Prompt engineer/]);
   await hydrated(page);
   await page.getByLabel("Who").fill("desk");
   await page.getByLabel("Who").press("Enter");
   await expect(page.getByText("No entry matches")).toBeVisible();
+});
+
+test.describe("in Japanese", () => {
+  test.use({ locale: "ja-JP" });
+
+  test("the log words its details, and tells of a switch that went off", async ({ page, katachi, signIn }) => {
+    await signIn();
+    await page.request.post("/api/v1/articles/import", { data: jsonLines(articles(1)) });
+    await katachi.command("run", "summary", "--route", "on-demand", "--yes");
+    await page.request.patch("/api/v1/tasks/summary/automation", { data: { runs: false } });
+
+    await open(page, "/settings/audit");
+    const rows = page.locator("tbody tr");
+    await expect(rows.filter({ hasText: "自動化の変更" })).toContainText("自動実行：いいえ");
+    await expect(rows.filter({ hasText: "インポート" })).toContainText("追加：1");
+
+    await page.getByLabel("操作した人").fill("（コマンドライン）");
+    await page.getByLabel("操作した人").press("Enter");
+    await expect(rows).toHaveText([/（コマンドライン）.*タスク：summary.*経路：オンデマンド.*上限なし/]);
+  });
 });
 
 test("a token is shown once, and works until it is revoked", async ({ page, request, signIn }) => {

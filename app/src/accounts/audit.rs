@@ -3,12 +3,12 @@ use std::time::Duration;
 use katachi_api::{AuditAction, AuditEntry, AuditFilter, Page, Paging, Timestamp};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
-use serde_json::Value;
 
+use super::details;
 use crate::CallError;
 use crate::query::{Query, use_query};
 use crate::settings::SettingsHeader;
-use crate::ui::{self, Column, Empty, Field, QueryForm, Section};
+use crate::ui::{self, Column, Empty, Field, QueryForm, Section, words};
 
 #[server(endpoint = "console/audit", input = Json)]
 async fn list_audit_log(
@@ -53,7 +53,7 @@ pub fn AuditPage() -> AnyView {
 fn filter(query: &Query) -> AuditFilter {
     const DAY: Duration = Duration::from_secs(24 * 60 * 60);
     AuditFilter {
-        actor: query.parsed("actor"),
+        actor: query.parsed::<String>("actor").map(|shown| words::actor_on_record(&shown)),
         action: query.parsed("action"),
         q: query.parsed("q"),
         since: query.parsed("from"),
@@ -77,13 +77,14 @@ fn filters(query: Query) -> AnyView {
 }
 
 fn row(entry: AuditEntry) -> Vec<AnyView> {
-    let mut details = vec![subject(&entry)];
-    describe("", &entry.detail, &mut details);
+    let mut said = vec![subject(&entry)];
+    let details = details::describe(entry.action, &entry.detail);
+    said.extend(details.into_iter().map(|detail| ui::span("hint", detail)));
     parts![
         ui::time(entry.at),
-        entry.actor,
+        words::actor(&entry.actor),
         action(entry.action),
-        ui::group("audit-subject", details)
+        ui::group("audit-subject", said)
     ]
 }
 
@@ -100,22 +101,16 @@ fn subject(AuditEntry { action, subject, .. }: &AuditEntry) -> AnyView {
         (Review | UndoReview, Some(("output", n))) => {
             ui::link(format!("/review?output={n}"), format!("{} {n}", t!(review.output)))
         }
+        (Import, _) => ui::span("", many_files(subject).unwrap_or_else(|| subject.clone())),
         _ => ui::span("", subject),
     }
 }
 
-/// Each value that says something, after the name that the API gives it.
-fn describe(name: &str, value: &Value, details: &mut Vec<AnyView>) {
-    let text = match value {
-        Value::Null | Value::Bool(false) => return,
-        Value::Object(fields) => {
-            return fields.iter().for_each(|(name, value)| describe(name, value, details));
-        }
-        Value::String(text) if text.is_empty() => return,
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
-    };
-    details.push(ui::span("muted mono", format!("{name}: {text}")));
+/// An import of many files is on record by the first of them and a count.
+fn many_files(subject: &str) -> Option<String> {
+    let (first, rest) = subject.strip_suffix(" more")?.rsplit_once(" and ")?;
+    let rest: u64 = rest.parse().ok()?;
+    Some(t!(accounts.detail.and_more, first = first, n = ui::count(rest)))
 }
 
 fn action(action: AuditAction) -> &'static str {

@@ -1,6 +1,7 @@
 //! Signing in, and the settings for people, tokens and the audit log.
 
 mod audit;
+mod details;
 mod door;
 mod people;
 mod tokens;

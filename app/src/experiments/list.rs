@@ -5,7 +5,7 @@ use leptos::server_fn::codec::Json;
 use super::{contender, href, verdict_badge};
 use crate::CallError;
 use crate::query::use_query;
-use crate::ui::{self, Column, Empty, Look, PageHeader, count};
+use crate::ui::{self, Column, Empty, Look, PageHeader, count, words};
 use crate::visit::may;
 
 #[server(endpoint = "console/experiments", input = Json)]
@@ -53,7 +53,7 @@ fn table(experiments: Vec<ExperimentRow>) -> AnyView {
         parts![
             (
                 ui::link(href(row.experiment), format!("#{} {}", row.experiment, row.task)),
-                ui::hint(format!("{sides} · {}", row.launched_by))
+                ui::hint(format!("{sides} · {}", words::actor(&row.launched_by)))
             ),
             verdict_badge(row.verdict),
             count(row.runs.first().map_or(0, |run| run.total)),

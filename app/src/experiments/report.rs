@@ -9,7 +9,9 @@ use leptos::server_fn::codec::Json;
 
 use super::{contender, figures, href, new_href, percent, plot, use_experiment, verdict};
 use crate::query::Query;
-use crate::ui::{self, Button, Command, Look, Notice, PageHeader, Section, Tone, count, stat};
+use crate::ui::{
+    self, Button, Command, Look, Notice, PageHeader, Section, Tone, count, stat, words,
+};
 use crate::visit::may;
 use crate::{CallError, articles, launch, runs};
 
@@ -54,7 +56,7 @@ fn page(
         parts![
             ui::span("", sides),
             ui::span("", summary.cost_usd.to_string()),
-            ui::span("", &summary.launched_by),
+            ui::span("", words::actor(&summary.launched_by)),
             ui::time(summary.launched_at)
         ],
     );

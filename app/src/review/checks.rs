@@ -126,11 +126,7 @@ fn switchable() -> impl Iterator<Item = Check> {
 }
 
 fn house_style(style: HouseStyle) -> AnyView {
-    let mut options = ui::options(Politeness::ALL, |politeness| match politeness {
-        Politeness::Polite => t!(review.polite),
-        Politeness::Plain => t!(review.plain),
-        Politeness::Consistent => t!(review.consistent),
-    });
+    let mut options = ui::options(Politeness::ALL, wording::politeness);
     options.insert(0, (String::new(), t!(review.not_checked).into()));
     let number = |limit: Option<u32>| limit.map(|limit| limit.to_string()).unwrap_or_default();
     let terms = style

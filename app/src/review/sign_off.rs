@@ -11,7 +11,7 @@ use super::wording::{self, percent};
 use crate::CallError;
 use crate::runs::read_run;
 use crate::ui::{
-    self, Button, Column, Command, Confirm, Load, Look, Notice, Section, Tone, count, stat,
+    self, Button, Column, Command, Confirm, Load, Look, Notice, Section, Tone, count, stat, words,
 };
 use crate::visit::may;
 
@@ -124,7 +124,10 @@ impl SignOffPanel {
         let publishes = may(Permission::Publish);
         let state = match &sign_off.signed {
             Some(Signature { by, at }) => {
-                parts![ui::badge(Tone::Good, t!(review.signed_by, name = by)), ui::time(*at)]
+                parts![
+                    ui::badge(Tone::Good, t!(review.signed_by, name = words::actor(by))),
+                    ui::time(*at)
+                ]
             }
             None => parts![ui::span(
                 "",

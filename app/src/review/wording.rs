@@ -1,6 +1,6 @@
 //! Review's vocabulary in the reader's language.
 
-use katachi_api::{Check, DecisionKind, Lane, OutputStatus, Reason};
+use katachi_api::{Check, DecisionKind, Lane, OutputStatus, Politeness, Reason};
 use leptos::prelude::AnyView;
 
 use crate::text::language;
@@ -67,6 +67,14 @@ pub fn reason(reason: Reason) -> &'static str {
         Reason::Wording => t!(review.reasons.wording),
         Reason::Broken => t!(review.reasons.broken),
         Reason::Other => t!(review.reasons.other),
+    }
+}
+
+pub fn politeness(politeness: Politeness) -> &'static str {
+    match politeness {
+        Politeness::Polite => t!(review.polite),
+        Politeness::Plain => t!(review.plain),
+        Politeness::Consistent => t!(review.consistent),
     }
 }
 

@@ -47,7 +47,8 @@ pub fn table(runs: Vec<RunRow>) -> AnyView {
 
 fn row(run: RunRow) -> Vec<AnyView> {
     let name = ui::link(super::href(run.run), format!("#{} {}", run.run, run.task));
-    let details = format!("v{} · {} · {}", run.version, words::route(run.route), run.launched_by);
+    let by = words::actor(&run.launched_by);
+    let details = format!("v{} · {} · {by}", run.version, words::route(run.route));
     parts![
         (name, ui::hint(details)),
         super::state_badge(&run),

@@ -64,7 +64,7 @@ fn header(view: &RunView, controls: Controls) -> AnyView {
     let details = parts![
         state,
         ui::span("", format!("v{} · {}", run.version, words::route(run.route))),
-        ui::span("", &run.launched_by),
+        ui::span("", words::actor(&run.launched_by)),
         ui::time(run.launched_at),
     ];
     let title = t!(runs.title, run = run.run, task = run.task);

@@ -9,7 +9,7 @@ use super::bench::Bench;
 use super::steps::{Step, Steps};
 use crate::CallError;
 use crate::query::use_go;
-use crate::ui::{self, Column, Confirm, Look, count, fetch, show};
+use crate::ui::{self, Column, Confirm, Look, count, fetch, show, words};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 enum Compare {
@@ -79,7 +79,7 @@ pub fn history(bench: Bench, steps: Steps, versions: Vec<VersionRow>) -> AnyView
         });
         let about = parts![
             (!note.is_empty()).then(|| ui::span("verbatim", note)),
-            ui::group("meta", parts![ui::span("", author), ui::time(saved_at)])
+            ui::group("meta", parts![ui::span("", words::actor(&author)), ui::time(saved_at)])
         ];
         parts![
             choose("from", t!(studio.history.from), number),

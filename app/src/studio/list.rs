@@ -7,7 +7,9 @@ use leptos::server_fn::codec::Json;
 use super::{draft_href, href, state_badge};
 use crate::CallError;
 use crate::query::{Query, use_go};
-use crate::ui::{self, Column, Command, Confirm, Field, Look, PageHeader, Section, Select, Tone};
+use crate::ui::{
+    self, Column, Command, Confirm, Field, Look, PageHeader, Section, Select, Tone, words,
+};
 use crate::visit::may;
 
 type Studio = (Vec<VersionRow>, Vec<DraftRow>, Budget);
@@ -100,7 +102,7 @@ fn tasks_table(tasks: Vec<VersionRow>) -> AnyView {
                 (ui::link(href(&task), task), ui::group("hint clamp", parts![note])),
                 ui::span("muted", model),
                 format!("v{number}"),
-                author,
+                words::actor(&author),
                 ui::time(saved_at),
             ]
         });

@@ -17,7 +17,7 @@ use super::{
     fields, findings, history, notices, preview, references, rules, settings, shim, try_out,
 };
 use crate::query::use_query;
-use crate::ui::{self, Look, Notice, PageHeader, Tab, Tone};
+use crate::ui::{self, Look, Notice, PageHeader, Tab, Tone, words};
 use crate::visit::may;
 use crate::{CallError, experiments, launch};
 
@@ -114,7 +114,9 @@ fn content(bench: Bench, opened: Opened) -> AnyView {
 
 fn lead(bench: Bench, latest: Option<&VersionRow>) -> AnyView {
     let version = match latest {
-        Some(it) => ui::span("", t!(studio.latest, n = it.number, author = it.author)),
+        Some(it) => {
+            ui::span("", t!(studio.latest, n = it.number, author = words::actor(&it.author)))
+        }
         None => ui::span("", t!(studio.new_task)),
     };
     let state = move || bench.draft.read().as_ref().map(|draft| super::state_badge(draft.state));

@@ -3,7 +3,7 @@
 use katachi_api::{Counted, Error, Kind, Role, Route, RunState, TaskProblem, Unavailable};
 
 use super::count;
-use crate::text::{in_japanese, localized};
+use crate::text::{Locale, in_japanese, locale, localized};
 
 /// A sentence, and any details that come in someone else's words.
 pub fn error(error: &Error) -> (String, Vec<String>) {
@@ -33,13 +33,15 @@ pub fn error(error: &Error) -> (String, Vec<String>) {
         },
         Error::TooMany { what, limit } => alone(too_many(*what, count(*limit as u64))),
         Error::TooLarge { what, limit } => {
-            (t!(errors.too_large, limit = limit), vec![what.clone()])
+            // `what` comes in English alone, and the sentence stands without it.
+            let details = if locale() == Locale::en { vec![what.clone()] } else { vec![] };
+            (t!(errors.too_large, limit = limit), details)
         }
         Error::InvalidTask { problems } => {
             (t!(errors.invalid_task).into(), problems.iter().map(task_problem).collect())
         }
         Error::VersionConflict { task, latest, author } => {
-            alone(t!(errors.version_conflict, task = task, latest = latest, author = author))
+            alone(t!(errors.version_conflict, task = task, latest = latest, author = actor(author)))
         }
         Error::TaskExists { task } => alone(t!(errors.task_exists, task = task)),
         Error::Claimed { reviewer } => alone(t!(errors.claimed, reviewer = reviewer)),
@@ -110,6 +112,21 @@ fn kind(kind: Kind) -> &'static str {
         Kind::User => t!(errors.kind.user),
         Kind::Version => t!(errors.kind.version),
     }
+}
+
+/// Who did something. A person's name stays as it is.
+pub fn actor(name: &str) -> String {
+    stand_ins().into_iter().find(|it| it.0 == name).map_or(name, |it| it.1).to_owned()
+}
+
+/// The reverse of [`actor`], for a name that is searched for.
+pub fn actor_on_record(shown: &str) -> String {
+    stand_ins().into_iter().find(|it| it.1 == shown).map_or(shown, |it| it.0).to_owned()
+}
+
+/// The actors that are not people, on record and as shown. No person's name starts with a bracket.
+fn stand_ins() -> [(&'static str, &'static str); 2] {
+    [("(command line)", t!(common.command_line)), ("(automatic)", t!(common.automatic))]
 }
 
 pub fn role(role: Role) -> &'static str {
