@@ -88,3 +88,14 @@ test("with both switches on, a new article is published and the backlog is left 
   await open(page, "/settings/automation");
   await expect(link(summary, "#1 · Finished")).toBeVisible();
 });
+
+test("saving an old tab leaves a cap that someone has lowered since", async ({ page }) => {
+  await open(page, "/settings/automation");
+  await expect(await page.request.patch("/api/v1/tasks/summary/automation", { data: { daily_cap_usd: 1 } })).toBeOK();
+
+  const summary = page.getByRole("article", { name: "summary" });
+  await summary.getByRole("checkbox").first().check();
+  await button(summary, "Save").click();
+  await expect(summary.getByRole("status")).toHaveText("Runs automatically, and waits for review");
+  await expect(summary).toContainText("$0.00 / $1.00");
+});

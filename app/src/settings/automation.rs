@@ -1,6 +1,6 @@
 //! Each task's switches for automatic runs and publishing.
 
-use katachi_api::{Automation, ChangeAutomation, Error, Permission};
+use katachi_api::{Automation, ChangeAutomation, Error, Money, Permission};
 use leptos::prelude::*;
 use leptos::server_fn::codec::Json;
 
@@ -73,14 +73,19 @@ fn task(first: Automation) -> AnyView {
     .into_any()
 }
 
-/// A switch that was not touched is left out, so that an old tab cannot turn it back on.
+/// What was not touched is left out, so that an old tab cannot undo someone else's change.
 fn changes(before: &Automation, fields: &Query) -> Result<ChangeAutomation, Error> {
     let switch = |name, was| Some(fields.has(name)).filter(|&on| on != was);
+    let runs = switch("runs", before.runs);
+    // Runs start with the version on show, though a later one may have become the default.
+    let live =
+        fields.parsed::<u32>("live").filter(|&it| it != before.live_version || runs == Some(true));
+    let cap: Money = fields.require("cap", t!(automation.daily_cap))?;
     Ok(ChangeAutomation {
-        runs: switch("runs", before.runs),
+        runs,
         publishes: switch("publishes", before.publishes),
-        live_version: fields.parsed("live"),
-        daily_cap_usd: Some(fields.require("cap", t!(automation.daily_cap))?),
+        live_version: live,
+        daily_cap_usd: Some(cap).filter(|&cap| cap != before.daily_cap_usd),
     })
 }
 
