@@ -154,6 +154,24 @@ test("tags come from a picker and scores from buttons", async ({ page, context, 
   expect(JSON.parse(await katachi.command("export", "evaluation"))).toHaveProperty("output.depth.score", 1);
 });
 
+test("what an imported output lacks starts empty in the form", async ({ page, context: { request } }) => {
+  const properties = {
+    summary_ja: { type: "string" },
+    minutes: { type: "integer" },
+    grade: { type: "string", enum: ["a", "b", "c", "d", "e", "f", "g", "h"] },
+  };
+  const schema = JSON.stringify({ type: "object", properties, required: Object.keys(properties), additionalProperties: false });
+  const { source } = (await (await request.get("/api/v1/tasks/summary")).json()) as { source: object };
+  await expect(await request.post("/api/v1/tasks/graded/versions", { data: { source: { ...source, schema } } })).toBeOK();
+  await request.post("/api/v1/articles/import", { data: jsonLines(articles(1)) });
+  await request.post("/api/v1/articles/import?outputs=graded", { data: jsonLines([{ id: "notes/1", summary_ja: "古い要約です。" }]) });
+
+  await open(page, "/review?output=1");
+  await button(page, "Edit").click();
+  await expect(page.getByLabel("minutes")).toHaveValue("");
+  await expect(page.getByLabel("grade").locator(":checked")).toHaveText("—");
+});
+
 test("changed checks flag stored outputs in place, and axe finds no serious violation", async ({ page, context }) => {
   await prepare(context.request, 3);
   await open(page, "/review/checks");

@@ -179,10 +179,14 @@ fn choice(place: &Place, values: &[Value]) -> AnyView {
     let choose = move |event| {
         _ = event_target_value(&event).parse().map(|index: usize| target.set(all[index].clone()))
     };
+    let is_chosen = values.contains(&chosen);
     let values = values.iter().enumerate();
     if values.len() > MOST_RADIO_BUTTONS {
         let options = values.map(|(index, value)| view! { <option value=index selected={*value == chosen}>{words(value)}</option> });
-        return view! { <select aria-label=label on:change=choose>{options.collect_view()}</select> }.into_any();
+        // Without it the first option would look chosen, and choosing it would be no change.
+        let unchosen = (!is_chosen)
+            .then(|| view! { <option value="" selected=true disabled=true>"—"</option> });
+        return view! { <select aria-label=label on:change=choose>{unchosen} {options.collect_view()}</select> }.into_any();
     }
     let radios = values.map(|(index, value)| {
         view! { <label><input type="radio" name=place.pointer.clone() value=index checked={*value == chosen} /> {words(value)}</label> }
@@ -198,7 +202,11 @@ fn number(place: &Place, whole: bool, min: Option<f64>, max: Option<f64>) -> Any
     };
     let bound = |bound: Option<f64>| bound.map(|bound| bound.to_string()).unwrap_or_default();
     let range = min.or(max).map(|_| ui::hint(format!("{} – {}", bound(min), bound(max))));
-    let start = start.as_str().map_or_else(|| start.to_string(), Into::into);
+    let start = match start {
+        Value::Null => String::new(),
+        Value::String(text) => text,
+        other => other.to_string(),
+    };
     let keypad = if whole { "numeric" } else { "decimal" };
     view! { <input class="number" aria-label=label inputmode=keypad prop:value=start on:input=input /> {range} }.into_any()
 }
