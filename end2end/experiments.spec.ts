@@ -1,5 +1,5 @@
 import { expect, open, test } from "./support/fixtures";
-import { button, confirm, expectRunState, link, section } from "./support/steps";
+import { button, confirm, expectRunState, jsonLines, link, section } from "./support/steps";
 import { expectSaved, openStudio, replace } from "./support/studio";
 
 test("from an edited prompt, through an experiment and blind votes, to a launch", async ({ page, signIn }) => {
@@ -50,4 +50,24 @@ test("one click sets up native against prompt mode", async ({ page, signIn }) =>
   await link(page, "Native against prompt mode").click();
   await expect(page.getByRole("row", { name: /^Candidate/ })).toContainText("prompt");
   await expect(page.getByRole("row", { name: /^Baseline again/ })).toContainText("native");
+});
+
+test.describe("when articles have no title", () => {
+  test.use({ sandbox: { arguments: [] } });
+
+  test("an experiment calls them by their ids", async ({ page, context: { request }, signIn }) => {
+    await signIn();
+    const untitled = [1, 2].map((n) => ({ id: `untitled-${n}`, body: `第${n}回は、キューの再試行を扱います。` }));
+    await request.post("/api/v1/articles/import", { data: jsonLines(untitled) });
+    const { source } = (await (await request.get("/api/v1/tasks/summary")).json()) as { source: object };
+    const user = "<title>改訂版</title>\n<body>{{ article.body }}</body>";
+    await request.post("/api/v1/tasks/summary/versions", { data: { source: { ...source, user } } });
+    const data = { task: "summary", baseline: { version: 1 }, candidate: { version: 2 } };
+    await expect(await request.post("/api/v1/experiments", { data })).toBeOK();
+
+    await open(page, "/experiments/1");
+    await expect(section(page, "Changed most").locator("summary").first()).toContainText("untitled-");
+    await link(page, "Vote on pairs").click();
+    await expect(section(page, "Article").getByRole("heading")).toContainText("untitled-");
+  });
 });

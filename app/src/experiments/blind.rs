@@ -58,7 +58,7 @@ pub fn BlindPage() -> AnyView {
                 "ArrowLeft" | "1" => choose.run(Choice::Left),
                 "ArrowRight" | "2" => choose.run(Choice::Right),
                 "=" | "0" => choose.run(Choice::Tie),
-                "u" => go_back.run(()),
+                "u" | "U" => go_back.run(()),
                 _ => {}
             }
         });
@@ -88,6 +88,7 @@ pub fn BlindPage() -> AnyView {
 }
 
 fn shown(pair: BlindPair, choose: Callback<Choice>) -> AnyView {
+    let title = articles::name(&pair.title, &pair.article).to_owned();
     let button = move |label: &'static str, choice| view! { <Button label on_click=move || choose.run(choice) /> };
     let side = |name: &'static str, output: &Value| {
         view! { <section class="contender" aria-label=name>{articles::output(output, &[])}</section> }
@@ -103,7 +104,7 @@ fn shown(pair: BlindPair, choose: Callback<Choice>) -> AnyView {
             {side(t!(experiments.left), &pair.left)}
             {side(t!(experiments.right), &pair.right)}
             <section class="source" tabindex="0" aria-label=t!(experiments.article)>
-                <h2>{pair.title}</h2>
+                <h2>{title}</h2>
                 <div class="prose" inner_html=pair.body_html />
             </section>
         </div>

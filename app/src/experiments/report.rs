@@ -165,7 +165,7 @@ fn votes(
 fn changed(article: ChangedArticle) -> AnyView {
     let summary = t!(
         experiments.moved,
-        title = article.title,
+        title = articles::name(&article.title, &article.id),
         distance = percent(article.distance),
         noise = percent(article.noise)
     );
