@@ -140,6 +140,16 @@ test("a template completes its variables and the columns of a reference", async 
   await expect(page.locator(".message").first()).toContainText("かたち");
 });
 
+test.describe("in Japanese", () => {
+  test.use({ locale: "ja-JP" });
+
+  test("the editor's own words are translated too", async ({ page }) => {
+    await openStudio(page, "/studio/summary?edit=user");
+    await editor(page, "user.md").press("ControlOrMeta+Shift+m");
+    await expect(page.getByRole("listbox", { name: "検出結果" })).toHaveText("検出された問題はありません");
+  });
+});
+
 test("lines that are typed at once change nothing else", async ({ page }) => {
   await openStudio(page, "/studio/summary?edit=system");
   await append(page, "system.md", "Be brief.\n");

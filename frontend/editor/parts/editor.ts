@@ -5,6 +5,15 @@ import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 
 const COMPOSITION_POLL_MS = 60;
 
+/** CodeMirror's own words, for the parts of it that are in use. */
+const JAPANESE = {
+  close: "閉じる",
+  Completions: "入力候補",
+  Diagnostics: "検出結果",
+  "No diagnostics": "検出された問題はありません",
+  "Selection deleted": "選択範囲を削除しました",
+};
+
 /** Left to Chromium, several lines typed at once, as by dictation, cost the text a blank line elsewhere. */
 const typeLinesAtOnce = EditorView.domEventHandlers({
   beforeinput({ inputType, data }, view) {
@@ -36,6 +45,7 @@ export abstract class Editor {
         linter(null),
         keymap.of([...defaultKeymap, ...historyKeymap, ...lintKeymap]),
         EditorState.readOnly.of(area.readOnly),
+        EditorState.phrases.of(document.documentElement.lang === "ja" ? JAPANESE : {}),
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ "aria-label": area.getAttribute("aria-label") ?? "" }),
         EditorView.cspNonce.of(document.querySelector<HTMLElement>("script[nonce]")?.nonce ?? ""),
