@@ -145,7 +145,7 @@ test.describe("in Japanese", () => {
 
   test("the editor's own words are translated too", async ({ page }) => {
     await openStudio(page, "/studio/summary?edit=user");
-    await editor(page, "user.md").press("ControlOrMeta+Shift+m");
+    await editor(page, "user.md").press("ControlOrMeta+Shift+M");
     await expect(page.getByRole("listbox", { name: "検出結果" })).toHaveText("検出された問題はありません");
   });
 });
