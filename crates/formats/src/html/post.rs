@@ -93,7 +93,8 @@ fn expand_shortcodes(post: &str) -> String {
         let language =
             attributes.split_once("lang").and_then(|(_, rest)| rest.split(['"', '\'']).nth(1));
         // The visual editor has escaped the code already; the text editor has not.
-        let code = code.replace('<', "&lt;");
+        // Its brackets are hidden from the shortcodes that are replaced next.
+        let code = code.replace('<', "&lt;").replace('[', "&#91;");
         format!("<pre data-lang=\"{}\">{code}</pre>", language.unwrap_or_default())
     };
     let post = replace_shortcode(post, "sourcecode", code);
@@ -104,7 +105,12 @@ fn expand_shortcodes(post: &str) -> String {
 fn replace_shortcode(post: &str, name: &str, with: impl Fn(&str, &str) -> String) -> String {
     let (opening, closing) = (format!("[{name}"), format!("[/{name}]"));
     let replace = |piece: &str| {
-        let (before, rest) = piece.strip_suffix(&closing)?.rsplit_once(&opening)?;
+        let piece = piece.strip_suffix(&closing)?;
+        // The first one opens it, since code may well say `errors[code]`.
+        let (before, rest) = piece
+            .match_indices(&opening)
+            .map(|(at, found)| (&piece[..at], &piece[at + found.len()..]))
+            .find(|(_, rest)| rest.starts_with([']', ' ']))?;
         let (attributes, inner) = rest.split_once(']')?;
         Some(format!("{before}{}", with(attributes, inner)))
     };

@@ -112,3 +112,18 @@ fn a_wordpress_post_keeps_its_paragraphs_and_code() {
     assert_eq!(only(import("a.xml", export)).body, "one\n\ntwo\n\n```c\na<b\n\nc\n```");
     assert_refused(import("a.xml", export.replace("</channel></rss>", "")), "ends too early");
 }
+
+#[test]
+fn code_keeps_what_looks_like_a_shortcode() {
+    let body = "<p>[codepen 1]</p>[sourcecode]a[code][/sourcecode][code]errors[code] = 1[/code]";
+    let feed = format!(
+        "<rss><item><guid>1</guid><description><![CDATA[{body}\n]]></description></item></rss>"
+    );
+    let article = only(import("a.xml", feed));
+    assert!(
+        article.body.ends_with("```\na[code]\n```\n\n```\nerrors[code] = 1\n```"),
+        "{}",
+        article.body
+    );
+    assert!(article.body.contains("codepen 1"), "{}", article.body);
+}
