@@ -28,10 +28,9 @@ impl Page {
         let title = title(&root, &content);
         let body = convert(&content)?;
         let (first_line, rest) = body.split_once('\n').unwrap_or((&body, ""));
-        let opens_with_title = first_line.starts_with('#')
-            && title
-                .as_ref()
-                .is_some_and(|title| first_line.replace(['\\', '`'], "").ends_with(title));
+        let heading = first_line.trim_start_matches('#').replace(['\\', '`'], "");
+        let opens_with_title =
+            first_line.starts_with('#') && title.as_deref() == Some(heading.trim());
 
         let attribute = |node: Option<Node>, name| Some(node?.attr(name)?.to_string());
         let canonical = root.find(|node| node.attr("rel").is_some_and(|rel| rel == "canonical"));

@@ -127,3 +127,17 @@ fn code_keeps_what_looks_like_a_shortcode() {
     );
     assert!(article.body.contains("codepen 1"), "{}", article.body);
 }
+
+#[test]
+fn a_page_keeps_a_heading_that_only_ends_in_its_title() {
+    let article = only(import("a.html", "<title>Rust</title><h2>Installing Rust</h2><p>Text"));
+    assert_eq!(article.title, "Rust");
+    assert_eq!(article.body, "## Installing Rust\n\nText");
+}
+
+#[test]
+fn a_page_takes_its_tags_from_front_matter_before_its_markup() {
+    let page = "<meta property='article:tag' content='declared'><p>Text";
+    assert_eq!(only(import("a.html", page)).tags, ["declared"]);
+    assert_eq!(only(import("a.html", format!("---\ntopics: [x]\n---\n{page}"))).tags, ["x"]);
+}

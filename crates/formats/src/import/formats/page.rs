@@ -1,6 +1,7 @@
 //! HTML files: whole pages, or fragments with front matter.
 
 use katachi_api::ImportFormat;
+use serde_json::Value;
 
 use super::{Bodies, Format, markdown};
 use crate::html::Page;
@@ -29,18 +30,19 @@ fn read(input: Input, sink: &mut Sink) -> Result<(), Stop> {
             let columns = Columns::new(&keys);
             // A page was written for readers, so what looks like its date may be "yesterday".
             let date = page.date.filter(|date| dates.parse(date).is_ok());
+            let tags = Some(page.tags).filter(|tags| !tags.is_empty());
             let found = [
-                ("title", page.title),
-                ("url", page.url),
-                ("lang", page.lang),
-                ("published_at", date),
+                ("title", Value::from(page.title)),
+                ("url", Value::from(page.url)),
+                ("lang", Value::from(page.lang)),
+                ("published_at", Value::from(date)),
+                ("tags", Value::from(tags)),
             ];
             for (field, value) in found {
                 if columns.of_field(field, sink.options) == Ok(None) {
-                    fields.insert(field.into(), value.into());
+                    fields.insert(field.into(), value);
                 }
             }
-            fields.entry("tags").or_insert(page.tags.into());
             markdown::document(&path, fields, &page.body, sink)
         })
     });
