@@ -27,9 +27,12 @@ fn json_gives_the_same_article_in_any_wrapping() {
         format!("{record:#}"),
         format!("[{record}]"),
         format!("{{\"posts\":[{record}]}}"),
+        format!("{{\"results\":1,\"data\":[{record}],\"outputs\":null}}"),
     ] {
         assert_eq!(json!(only(import("a.json", &text))), record);
     }
+    assert_eq!(only(import("a.json", r#"{"contents": "text", "id": 1}"#)).body, "text");
+    assert_refused(import("a.json", "5"), "expected a JSON object");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! JSON documents: a list of records, an object with such a list in it, or records in a row.
 
-use std::fmt;
 use std::io::{self, BufReader, Read};
+use std::{fmt, mem};
 
 use katachi_api::{ImportFormat, Message, Position, message};
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::{Bodies, Format};
 use crate::import::input::Input;
 use crate::import::limits::RecordMeter;
-use crate::import::sink::{Sink, Stop};
+use crate::import::sink::{NOT_AN_OBJECT, Sink, Stop};
 
 pub(super) const FORMAT: Format = Format {
     name: ImportFormat::Json,
@@ -46,8 +46,10 @@ pub(super) fn each_record(
     let mut json = serde_json::Deserializer::from_reader(BufReader::new(meter.watch(text)));
     let mut walk = Walk { lists, list: "", meter, each: &mut each, stop: None };
     loop {
-        if let Err(error) = walk.deserialize(&mut json) {
-            return Err(walk.stop.unwrap_or_else(|| unreadable(error)));
+        match walk.deserialize(&mut json) {
+            Ok(None) => {}
+            Ok(Some(_)) => return Err(Stop::because(NOT_AN_OBJECT)),
+            Err(error) => return Err(walk.stop.unwrap_or_else(|| unreadable(error))),
         }
         match json.end() {
             Err(error) if error.is_syntax() => {}
@@ -67,6 +69,7 @@ pub(super) fn not_json(error: impl fmt::Display) -> Message {
     message!("not valid JSON: {error}", "JSON として読み取れません（{error}）")
 }
 
+/// Emits the records in a list or an object, and hands back any other value.
 struct Walk<'a> {
     lists: &'a [&'a str],
     list: &'a str,
@@ -87,41 +90,69 @@ impl Walk<'_> {
 }
 
 impl<'de> DeserializeSeed<'de> for &mut Walk<'_> {
-    type Value = ();
+    type Value = Option<Value>;
 
-    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<Option<Value>, D::Error> {
         json.deserialize_any(self)
     }
 }
 
 impl<'de> Visitor<'de> for &mut Walk<'_> {
-    type Value = ();
+    type Value = Option<Value>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a list of records")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Option<Value>, A::Error> {
         while let Some(record) = items.next_element()? {
             self.emit(record)?;
         }
-        Ok(())
+        Ok(None)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Option<Value>, A::Error> {
         let (mut record, mut has_list) = (Map::new(), false);
         while let Some(key) = members.next_key::<String>()? {
             let list = self.lists.iter().find(|list| list.eq_ignore_ascii_case(&key));
             // In something that has an id, `contents` or `data` is a field.
             match list.filter(|_| !record.contains_key("id")) {
-                Some(list) => {
-                    (self.list, has_list) = (list, true);
-                    members.next_value_seed(&mut *self)?;
+                Some(&list) => {
+                    let outer = mem::replace(&mut self.list, list);
+                    match members.next_value_seed(&mut *self)? {
+                        Some(field) => _ = record.insert(key, field),
+                        None => has_list = true,
+                    }
+                    self.list = outer;
                 }
                 None if has_list => _ = members.next_value::<de::IgnoredAny>()?,
                 None => _ = record.insert(key, members.next_value()?),
             }
         }
-        if has_list { Ok(()) } else { self.emit(Value::Object(record)) }
+        if has_list { Ok(None) } else { self.emit(Value::Object(record)).map(|()| None) }
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<Option<Value>, E> {
+        Ok(Some(Value::Null))
+    }
+
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Option<Value>, E> {
+        Ok(Some(value.into()))
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Option<Value>, E> {
+        Ok(Some(value.into()))
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Option<Value>, E> {
+        Ok(Some(value.into()))
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Option<Value>, E> {
+        Ok(Some(value.into()))
+    }
+
+    fn visit_str<E: de::Error>(self, value: &str) -> Result<Option<Value>, E> {
+        Ok(Some(value.into()))
     }
 }
