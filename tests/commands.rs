@@ -108,6 +108,9 @@ async fn settings_come_from_a_file_and_errors_keep_passwords_to_themselves() {
     katachi.write("katachi.toml", "database_url = \"sqlite://nested/from-file.db\"");
     assert!(run(katachi.command("task list").env_remove("KATACHI_DATABASE_URL")).await.success);
     assert!(katachi.path("nested/from-file.db").exists());
+    katachi.write("katachi.toml", "database_url = \"sqlite://despite-a-blank.db\"");
+    assert!(run(katachi.command("task list").env("KATACHI_DATABASE_URL", "")).await.success);
+    assert!(katachi.path("despite-a-blank.db").exists());
 
     let closed = tokio::net::TcpSocket::new_v4().unwrap();
     closed.bind("127.0.0.1:0".parse().unwrap()).unwrap();

@@ -79,13 +79,14 @@ impl Settings {
             let line = error.span().map_or(1, |span| text[..span.start].split('\n').count());
             anyhow!("{}, line {line}: {}", name(), error.message())
         })?;
+        let given = |value: Option<String>| value.filter(|text| !text.trim().is_empty());
         Ok(Self {
             config: self.config,
-            database_url: self.database_url.or(file.database_url),
-            s3_uri: self.s3_uri.or(file.s3_uri),
-            role_arn: self.role_arn.or(file.role_arn),
-            local_model_url: self.local_model_url.or(file.local_model_url),
-            public_url: self.public_url.or(file.public_url),
+            database_url: given(self.database_url).or(file.database_url),
+            s3_uri: given(self.s3_uri).or(file.s3_uri),
+            role_arn: given(self.role_arn).or(file.role_arn),
+            local_model_url: given(self.local_model_url).or(file.local_model_url),
+            public_url: given(self.public_url).or(file.public_url),
             trusted_proxy: self.trusted_proxy || file.trusted_proxy,
             lease_seconds: self.lease_seconds.or(file.lease_seconds),
         })
