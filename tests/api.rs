@@ -182,6 +182,22 @@ async fn probes_metrics_and_logs_tell_what_happened() {
     assert_eq!((&line["status"], &line["span"]["user"]), (&json!(200), &json!("prometheus")));
 }
 
+#[tokio::test]
+async fn an_unfinished_experiment_counts_as_running_and_holds_no_article() {
+    let options = Options { latency: Duration::from_hours(24), ..Options::default() };
+    let console = Console::start(Katachi::with_sandbox(options).await, "").await;
+    console.katachi.import_articles(3).await;
+    let admin = console.person("admin").await;
+    let side = json!({ "version": 1 });
+    let compare = json!({ "task": "summary", "baseline": side, "candidate": side });
+    console.json(&admin, "POST /api/v1/experiments", compare).await;
+
+    let metrics = console.send(&admin, "GET /metrics").await.text().await.unwrap();
+    assert!(metrics.contains(r#"katachi_runs{state="running"} 3"#), "{metrics}");
+    let ran = crate::support::run(&mut console.katachi.command("run summary --detach --yes")).await;
+    assert!(ran.success && !ran.stderr.contains("still holds"), "{}", ran.stderr);
+}
+
 /// A server with a batch job that takes a day, and an admin.
 async fn endless_run() -> (Console, Caller) {
     let options = Options { job_duration: Duration::from_hours(24), ..Options::default() };

@@ -48,13 +48,9 @@ pub(super) async fn run(args: Args, cx: &Context) -> Result<ExitCode> {
     let (task, selection) = (args.what.task.clone(), args.what.selection()?);
     let plan = cx.engine.plan(&cx.actor, &task, &selection).await?;
     tell(plan::describe(&plan));
-    let held: Vec<_> = cx
-        .engine
-        .unfinished_runs(&cx.actor)
-        .await?
-        .into_iter()
-        .filter(|run| run.task == task)
-        .collect();
+    let mut held = cx.engine.unfinished_runs(&cx.actor).await?;
+    // An experiment leaves its articles due.
+    held.retain(|run| run.task == task && run.experiment.is_none());
     for run in &held {
         tell(format!(
             "Run {} still holds {} articles. {}",

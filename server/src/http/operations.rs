@@ -8,7 +8,7 @@ use axum::middleware::Next;
 use axum::response::Response;
 use axum::routing::get;
 use axum::{Extension, Router};
-use katachi_api::{Actor, Overview, RunState};
+use katachi_api::{Actor, Overview, RunRow, RunState};
 use katachi_engine::Engine;
 use metrics::{counter, gauge, histogram};
 use metrics_exporter_prometheus::{BuildError, PrometheusBuilder, PrometheusHandle};
@@ -40,15 +40,15 @@ async fn scrape(
     Extension(actor): Extension<Actor>,
     Extension(recorder): Extension<PrometheusHandle>,
 ) -> Result<String, Refusal> {
-    set_gauges(&engine.overview(&actor).await?);
+    set_gauges(&engine.overview(&actor).await?, &engine.unfinished_runs(&actor).await?);
     gauge!("katachi_search_backlog").set(engine.search_backlog(&actor).await? as f64);
     Ok(recorder.render())
 }
 
-fn set_gauges(overview: &Overview) {
+fn set_gauges(overview: &Overview, unfinished: &[RunRow]) {
     gauge!("katachi_articles").set(overview.articles as f64);
     for state in RunState::ALL.iter().filter(|state| !state.has_ended()) {
-        let runs = overview.runs.iter().filter(|run| run.state == *state).count();
+        let runs = unfinished.iter().filter(|run| run.state == *state).count();
         gauge!("katachi_runs", "state" => state.to_string()).set(runs as f64);
     }
     for coverage in &overview.tasks {
