@@ -14,15 +14,21 @@ mod runs;
 mod studio;
 mod tasks;
 
+use std::convert::Infallible;
+
 use axum::body::Bytes;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
-use axum::response::Html;
+use axum::response::sse::{Event, KeepAlive};
+use axum::response::{Html, IntoResponse, Response, Sse};
 use axum::routing::{any, get};
 use axum::{Json, Router};
+use futures::{Stream, StreamExt, future};
+use serde::Serialize;
 use utoipa_axum::router::OpenApiRouter;
 
 pub(super) use self::progress::Progress;
+use super::guard::Pass;
 use super::{Refusal, Server};
 
 pub(super) const UPLOAD_PATHS: [&str; 2] =
@@ -62,6 +68,20 @@ pub(super) fn routes() -> Router<Server> {
         .route("/api", any(StatusCode::NOT_FOUND))
         .route("/api/", any(StatusCode::NOT_FOUND))
         .route("/api/{*unknown}", any(StatusCode::NOT_FOUND))
+}
+
+/// Sends each item as the data of a copy of `blank`, until an error or the loss of the pass.
+fn event_stream<T: Serialize + Send + 'static>(
+    pass: Pass,
+    blank: Event,
+    items: impl Stream<Item = katachi_api::Result<T>> + Send + 'static,
+) -> Response {
+    let items = pass.watch(items).filter_map(|item| future::ready(item.ok()));
+    let events = items.map(move |item| {
+        Ok::<_, Infallible>(blank.clone().data(serde_json::json!(item).to_string()))
+    });
+    // The header stops nginx from holding events back in its buffer.
+    ([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::new())).into_response()
 }
 
 pub(super) fn owns(path: &str) -> bool {

@@ -1,11 +1,9 @@
-use std::convert::Infallible;
-
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
-use axum::response::sse::{Event, KeepAlive};
-use axum::response::{IntoResponse, Response, Sse};
+use axum::response::Response;
+use axum::response::sse::Event;
 use axum::{Extension, Json};
-use futures::{StreamExt, future};
+use futures::StreamExt;
 use katachi_api::{
     Actor, AttemptView, ItemFilter, ItemId, ItemRow, Launch, Page, Paging, Published, Reverted,
     RunId, RunRow, RunView, Steer,
@@ -13,7 +11,7 @@ use katachi_api::{
 use katachi_engine::Engine;
 use utoipa_axum::routes;
 
-use super::{Created, Progress, Reply, Routes};
+use super::{Created, Progress, Reply, Routes, event_stream};
 use crate::http::Refusal;
 use crate::http::guard::Pass;
 
@@ -79,13 +77,7 @@ async fn follow_run(
     Path(run): Path<RunId>,
 ) -> Result<Response, Refusal> {
     let views = progress.follow(engine, &pass.actor, run).await?;
-    let views = pass.watch(views.map(Ok)).filter_map(|view| future::ready(view.ok()));
-    let events = views.map(|view| {
-        Ok::<_, Infallible>(Event::default().event("run").data(serde_json::json!(view).to_string()))
-    });
-    // The header stops nginx from holding events back in its buffer.
-    Ok(([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::new()))
-        .into_response())
+    Ok(event_stream(pass, Event::default().event("run"), views.map(Ok)))
 }
 
 /// Pauses, resumes or cancels a run, retries its failures, or sets its cap.

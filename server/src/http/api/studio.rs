@@ -1,11 +1,8 @@
-use std::convert::Infallible;
-
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
-use axum::response::sse::{Event, KeepAlive};
-use axum::response::{IntoResponse, Response, Sse};
+use axum::response::Response;
+use axum::response::sse::Event;
 use axum::{Extension, Json};
-use futures::{StreamExt, future};
 use katachi_api::{
     Actor, AskPreview, Budget, DraftRow, DraftStep, DraftView, FileDiff, Preview, SaveDraft, Saved,
     SetBudget, StartTask, Timestamp, TryOut, TryOutEvent,
@@ -15,7 +12,7 @@ use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
-use super::{Created, Reply, Routes};
+use super::{Created, Reply, Routes, event_stream};
 use crate::http::Refusal;
 use crate::http::guard::Pass;
 
@@ -222,13 +219,7 @@ async fn try_out(
     Json(ask): Json<TryOut>,
 ) -> Result<Response, Refusal> {
     let events = engine.try_out(&pass.actor, &ask).await?;
-    let events = pass.watch(events).filter_map(|event| future::ready(event.ok()));
-    let events = events.map(|event| {
-        Ok::<_, Infallible>(Event::default().data(serde_json::json!(event).to_string()))
-    });
-    // The header stops nginx from holding events back in its buffer.
-    Ok(([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::new()))
-        .into_response())
+    Ok(event_stream(pass, Event::default(), events))
 }
 
 /// Your daily budget, and how much of it you have used.
