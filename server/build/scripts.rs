@@ -32,7 +32,7 @@ pub fn missing(build: &Build) -> Result<Option<&'static str>> {
     println!("cargo::rerun-if-env-changed=PATH");
     let path = env::var_os("PATH").unwrap_or_default();
     env::split_paths(&path).filter(|folder| folder.is_dir()).for_each(|folder| watch(&folder));
-    Ok(Some("Node.js is missing, so install version 20 or newer, with npm"))
+    Ok(Some("Node.js is missing, so install version 20.19 or newer, with npm"))
 }
 
 fn entries(build: &Build) -> Result<Vec<PathBuf>> {
