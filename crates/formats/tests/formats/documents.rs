@@ -27,9 +27,12 @@ fn json_gives_the_same_article_in_any_wrapping() {
         format!("{record:#}"),
         format!("[{record}]"),
         format!("{{\"posts\":[{record}]}}"),
+        format!("{{\"results\":1,\"data\":[{record}],\"outputs\":null}}"),
     ] {
         assert_eq!(json!(only(import("a.json", &text))), record);
     }
+    assert_eq!(only(import("a.json", r#"{"contents": "text", "id": 1}"#)).body, "text");
+    assert_refused(import("a.json", "5"), "expected a JSON object");
 }
 
 #[test]
@@ -111,4 +114,33 @@ fn a_wordpress_post_keeps_its_paragraphs_and_code() {
         <content:encoded><![CDATA[one\n\ntwo\n\n[code lang=\"c\"]a<b\n\nc[/code]]]></content:encoded></item></channel></rss>";
     assert_eq!(only(import("a.xml", export)).body, "one\n\ntwo\n\n```c\na<b\n\nc\n```");
     assert_refused(import("a.xml", export.replace("</channel></rss>", "")), "ends too early");
+}
+
+#[test]
+fn code_keeps_what_looks_like_a_shortcode() {
+    let body = "<p>[codepen 1]</p>[sourcecode]a[code][/sourcecode][code]errors[code] = 1[/code]";
+    let feed = format!(
+        "<rss><item><guid>1</guid><description><![CDATA[{body}\n]]></description></item></rss>"
+    );
+    let article = only(import("a.xml", feed));
+    assert!(
+        article.body.ends_with("```\na[code]\n```\n\n```\nerrors[code] = 1\n```"),
+        "{}",
+        article.body
+    );
+    assert!(article.body.contains("codepen 1"), "{}", article.body);
+}
+
+#[test]
+fn a_page_keeps_a_heading_that_only_ends_in_its_title() {
+    let article = only(import("a.html", "<title>Rust</title><h2>Installing Rust</h2><p>Text"));
+    assert_eq!(article.title, "Rust");
+    assert_eq!(article.body, "## Installing Rust\n\nText");
+}
+
+#[test]
+fn a_page_takes_its_tags_from_front_matter_before_its_markup() {
+    let page = "<meta property='article:tag' content='declared'><p>Text";
+    assert_eq!(only(import("a.html", page)).tags, ["declared"]);
+    assert_eq!(only(import("a.html", format!("---\ntopics: [x]\n---\n{page}"))).tags, ["x"]);
 }
