@@ -16,6 +16,7 @@ mod export;
 mod feed;
 mod first_steps;
 mod models;
+mod note;
 mod outputs;
 mod overview;
 mod paging;

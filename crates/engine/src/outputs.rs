@@ -85,7 +85,7 @@ pub(crate) async fn insert(
         .await?;
     flags::index(tx, ids.iter().zip(outputs).map(|(id, output)| (*id, output.flags)).collect())
         .await?;
-    flags::take_effect(tx, task, &sql!("o.id > :last", last)).await?;
+    flags::take_effect(tx, task, &sql!("o.id IN :ids", ids = list(&ids))).await?;
     Ok(ids)
 }
 

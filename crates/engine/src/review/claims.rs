@@ -84,6 +84,15 @@ impl Engine {
     }
 }
 
+/// A decision leaves nothing to keep from others. Call it last, since all claiming waits from here
+/// to the commit.
+pub(super) async fn end_claims(tx: &mut Tx, outputs: &[OutputId]) -> Result<()> {
+    tx.lock("claims").await?;
+    tx.execute(sql!("DELETE FROM claims WHERE output_id IN :ids", ids = list(outputs)))
+        .await
+        .map(drop)
+}
+
 /// A query for the name of anyone else who has claimed the output.
 pub(super) fn other_claimant(actor: &Actor, output: impl Fragment, now: Timestamp) -> Sql {
     sql!(

@@ -1,20 +1,19 @@
 //! Approving, editing, rejecting and regenerating one output, and taking that back.
 
 use katachi_api::{
-    Actor, AuditAction, Counted, Decide, Decision, DecisionId, DecisionKind, Error, Judged, Kind,
-    OutputId, OutputStatus, Permission, Result, ReviewAction, message,
+    Actor, AuditAction, Decide, Decision, DecisionId, DecisionKind, Error, Judged, Kind, OutputId,
+    OutputStatus, Permission, Result, ReviewAction, message,
 };
 use katachi_task::EditorsNote;
 use serde_json::{Value, json};
 
 use super::cards::article_of;
-use super::claims::other_claimant;
+use super::claims::{end_claims, other_claimant};
 use crate::Engine;
+use crate::note::check_length;
 use crate::outputs::{self, NewOutput, Origin};
 use crate::publishing::republish;
 use crate::store::{Db, Row, Sql, Tx, sql};
-
-const MAX_NOTE_CHARACTERS: usize = 2_000;
 
 impl Engine {
     pub async fn decide(&self, actor: &Actor, id: OutputId, decide: &Decide) -> Result<Decision> {
@@ -86,6 +85,7 @@ impl Engine {
         republish(&mut tx, subject.task, &subject.article(), self.clock.now()).await?;
         let detail = json!({ "kind": kind, "task": output.task, "article": article });
         self.audit(&mut tx, actor, AuditAction::Review, &format!("output {id}"), detail).await?;
+        end_claims(&mut tx, &[id]).await?;
         tx.commit().await?;
         if kind == DecisionKind::Regenerate {
             self.wake.send_replace(());
@@ -122,6 +122,7 @@ impl Engine {
         let (output, detail) = (undone.output, json!({ "kind": undone.kind }));
         self.audit(&mut tx, actor, AuditAction::UndoReview, &format!("output {output}"), detail)
             .await?;
+        end_claims(&mut tx, &[output, undone.edit.unwrap_or(output)]).await?;
         tx.commit().await?;
         Ok(undone)
     }
@@ -241,20 +242,14 @@ pub(super) fn decision(row: &Row) -> Result<Decision> {
     })
 }
 
-/// It also ends any claim, since there is nothing left to keep from others.
 async fn set_status(tx: &mut Tx, id: OutputId, status: OutputStatus) -> Result<()> {
-    tx.execute(sql!("UPDATE outputs SET status = :status WHERE id = :id", status, id)).await?;
-    tx.lock("claims").await?;
-    tx.execute(sql!("DELETE FROM claims WHERE output_id = :id", id)).await.map(drop)
+    tx.execute(sql!("UPDATE outputs SET status = :status WHERE id = :id", status, id))
+        .await
+        .map(drop)
 }
 
 fn check_note(note: &str, kind: DecisionKind) -> Result<()> {
-    if note.chars().count() > MAX_NOTE_CHARACTERS {
-        return Err(Error::TooMany {
-            what: Counted::CharactersInANote,
-            limit: MAX_NOTE_CHARACTERS,
-        });
-    }
+    check_length(note)?;
     if note.is_empty() && kind == DecisionKind::Regenerate {
         let reason = message!(
             "say what the model should do differently",

@@ -33,7 +33,7 @@ impl Store {
             connection.close().await.map_err(internal)?;
         }
         let copy = Self::open_file(path, path).await?;
-        if let Self::Postgres(_) = self {
+        if let Self::Postgres { .. } = self {
             let mut snapshot = self.snapshot().await?;
             let mut tx = copy.write().await?;
             for table in tables(&mut tx).await? {

@@ -19,8 +19,11 @@ pub(super) fn database_fault(cause: sqlx::Error) -> Error {
             // SQLite's FULL, and its failures to write, sync and grow, which are how a quota or a
             // limit on file size shows. Then PostgreSQL's disk_full.
             "13" | "778" | "1034" | "4874" | "53100" => Error::StorageFull,
-            // SQLite's BUSY. Then a PostgreSQL that is stopping, starting, a standby or out of connections.
-            "5" | "57P01" | "57P02" | "57P03" | "25006" | "53300" => Error::DatabaseUnavailable,
+            // SQLite's BUSY. Then a PostgreSQL that is stopping, starting, a standby, out of
+            // connections or tired of waiting for us.
+            "5" | "57P01" | "57P02" | "57P03" | "25006" | "53300" | "25P03" => {
+                Error::DatabaseUnavailable
+            }
             _ => Error::Internal,
         },
         _ => Error::Internal,

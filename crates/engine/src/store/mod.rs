@@ -6,6 +6,7 @@ mod fault;
 mod open;
 mod row;
 mod sql;
+mod statistics;
 mod turns;
 mod utf8;
 mod values;
@@ -25,6 +26,7 @@ pub(crate) use self::row::{Column, Row};
 pub(crate) use self::sql::{
     Fragment, Param, Sql, ToParam, in_runs, list, long_list, row, rows, sql,
 };
+use self::statistics::Statistics;
 use self::turns::{Turn, Turns};
 pub(crate) use self::values::Json;
 
@@ -37,14 +39,15 @@ pub(crate) enum Store {
         /// A copy, which nothing else uses, has none.
         turns: Option<Arc<Turns>>,
     },
-    Postgres(PgPool),
+    /// Writers may all be waiting for one lock, and then readers must still have connections.
+    Postgres { readers: PgPool, writers: PgPool, turns: Arc<Turns>, statistics: Arc<Statistics> },
 }
 
 impl Store {
     pub(crate) fn read(&self) -> Db {
         match self {
             Self::Sqlite { readers, .. } => Db::Sqlite(readers.clone()),
-            Self::Postgres(pool) => Db::Postgres(pool.clone()),
+            Self::Postgres { readers, .. } => Db::Postgres(readers.clone()),
         }
     }
 
@@ -52,9 +55,9 @@ impl Store {
     pub(crate) async fn snapshot(&self) -> Result<Db> {
         let db = match self {
             Self::Sqlite { readers, .. } => readers.begin().await.map(Db::SqliteTx),
-            Self::Postgres(pool) => {
+            Self::Postgres { readers, .. } => {
                 let begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
-                pool.begin_with(begin).await.map(Db::PostgresTx)
+                readers.begin_with(begin).await.map(Db::PostgresTx)
             }
         };
         db.map_err(database_fault)
@@ -67,6 +70,9 @@ impl Store {
 
     /// [`Self::write`] for one step of a long job, which gives way to whatever a person waits for.
     pub(crate) async fn write_bulk(&self) -> Result<Tx> {
+        if let Self::Postgres { statistics, .. } = self {
+            statistics.refresh(&mut self.read()).await?;
+        }
         match self.turns() {
             Some(turns) => self.begin(turns.bulk().await).await,
             None => self.write().await,
@@ -76,7 +82,7 @@ impl Store {
     fn turns(&self) -> Option<&Turns> {
         match self {
             Self::Sqlite { turns, .. } => turns.as_deref(),
-            Self::Postgres(_) => None,
+            Self::Postgres { turns, .. } => Some(turns),
         }
     }
 
@@ -86,13 +92,17 @@ impl Store {
             Self::Sqlite { writer, .. } => {
                 writer.begin_with("BEGIN IMMEDIATE").await.map(Db::SqliteTx)
             }
-            Self::Postgres(pool) => pool.begin().await.map(Db::PostgresTx),
+            Self::Postgres { writers, .. } => writers.begin().await.map(Db::PostgresTx),
         };
         Ok(Tx { db: db.map_err(database_fault)?, held: Vec::new(), _turn: turn })
     }
 
-    /// Runs one statement that writes, and returns how many rows it changed.
+    /// Runs one statement that writes and needs no lock, and returns how many rows it changed.
     pub(crate) async fn write_one(&self, statement: Sql) -> Result<u64> {
+        // A lease must not lapse in the queue of those who wait for a lock.
+        if let Self::Postgres { .. } = self {
+            return self.read().execute(statement).await;
+        }
         let mut tx = self.write().await?;
         let changed = tx.execute(statement).await?;
         tx.commit().await?;
@@ -105,7 +115,10 @@ impl Store {
                 readers.close().await;
                 writer.close().await;
             }
-            Self::Postgres(pool) => pool.close().await,
+            Self::Postgres { readers, writers, .. } => {
+                readers.close().await;
+                writers.close().await;
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use std::sync::Once;
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use katachi_api::{Error, Result};
@@ -16,7 +16,10 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, S
 use sqlx::{ConnectOptions, Connection};
 use url::Url;
 
-use super::{Store, Turns};
+use super::{Statistics, Store, Turns};
+
+/// How long a write waits for a connection. Publishing a very large run may be ahead of it.
+const LONGEST_QUEUE: Duration = Duration::from_mins(2);
 
 /// The migrations of one engine, in order.
 macro_rules! migrations {
@@ -98,7 +101,7 @@ async fn open_sqlite(path: &Path) -> Result<Store, BoxDynError> {
     let pool = |size| {
         SqlitePoolOptions::new()
             .max_connections(size)
-            .acquire_timeout(Duration::from_secs(120))
+            .acquire_timeout(LONGEST_QUEUE)
             .test_before_acquire(false)
     };
     let writer = pool(1).connect_with(writing).await?;
@@ -134,17 +137,32 @@ fn create_private(path: &Path) -> std::io::Result<()> {
 async fn open_postgres(url: &Url) -> Result<Store, BoxDynError> {
     let options = PgConnectOptions::from_url(url)?
         .disable_statement_logging()
-        // Tables grow a thousandfold in seconds, and a plan kept from before that would scan them.
-        .options([("plan_cache_mode", "force_custom_plan")])
+        // The default would take half the time of an import.
+        .options([("default_toast_compression", "lz4")])
         // Most queries read a page of rows by key. A merge join would walk up to it from the start.
         .options([("enable_mergejoin", "off"), ("random_page_cost", "1.1")])
         // Compiling a query takes longer than any of ours gains from it.
         .options([("jit", "off"), ("client_min_messages", "warning")]);
     // A pool would retry a refused connection for a while, and then hide the reason.
     options.connect().await?.close().await?;
-    let pool = PgPoolOptions::new().max_connections(12).connect_lazy_with(options);
-    migrations!("postgres").run(&pool).await?;
-    Ok(Store::Postgres(pool))
+    let pool = || {
+        // A restart is noticed all the same, and a busy connection is spared a round trip.
+        PgPoolOptions::new().max_connections(8).test_before_acquire(false).before_acquire(
+            |connection, known| {
+                Box::pin(async move {
+                    Ok(known.idle_for < Duration::from_millis(100)
+                        || connection.ping().await.is_ok())
+                })
+            },
+        )
+    };
+    let readers = pool().connect_lazy_with(options.clone());
+    // A replica that vanishes would otherwise keep its locks until TCP gives up, in two hours.
+    let writing = options.options([("idle_in_transaction_session_timeout", "30s")]);
+    let writers = pool().acquire_timeout(LONGEST_QUEUE).connect_lazy_with(writing);
+    migrations!("postgres").run(&readers).await?;
+    let (turns, statistics) = (Arc::new(Turns::in_this_process()), Arc::new(Statistics::new()));
+    Ok(Store::Postgres { readers, writers, turns, statistics })
 }
 
 fn migrator(files: &[(&'static str, &'static str)]) -> Migrator {

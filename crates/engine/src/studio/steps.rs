@@ -1,8 +1,8 @@
 //! A draft's way to a version. Each step acts only on the very text that its caller has seen.
 
 use katachi_api::{
-    Actor, AuditAction, Counted, DraftRow, DraftState, DraftStep, DraftView, Error, Permission,
-    Result, SaveDraft, SaveVersion, Saved, TaskSource,
+    Actor, AuditAction, DraftRow, DraftState, DraftStep, DraftView, Error, Permission, Result,
+    SaveDraft, SaveVersion, Saved, TaskSource,
 };
 use katachi_task::Task;
 use serde_json::json;
@@ -12,9 +12,7 @@ use super::merge::{merge, refuse_unmerged};
 use crate::checks::starter_checks;
 use crate::store::{Tx, sql};
 use crate::tasks::{conflict, give_starter_checks};
-use crate::{Engine, off_thread};
-
-const MAX_NOTE_CHARACTERS: usize = 2000;
+use crate::{Engine, note, off_thread};
 
 impl Engine {
     /// Offers the actor's draft to the prompt engineers. One that they could not accept is refused.
@@ -149,10 +147,7 @@ impl Engine {
 
     /// A transaction in which the draft is both what was just read and what the caller saw.
     async fn hold(&self, actor: &Actor, read: &DraftRow, step: &DraftStep) -> Result<Tx> {
-        if step.note.chars().count() > MAX_NOTE_CHARACTERS {
-            let limit = MAX_NOTE_CHARACTERS;
-            return Err(Error::TooMany { what: Counted::CharactersInANote, limit });
-        }
+        note::check_length(&step.note)?;
         let mut tx = self.lock_drafts(&read.task).await?;
         let now = find_draft(&mut tx, actor, &read.task, &read.author).await?;
         let unchanged = now.is_some_and(|now| now.draft.changed_at == read.changed_at);
