@@ -19,6 +19,7 @@ use tokio::sync::OnceCell;
 use self::aws::Aws;
 pub use self::batch::{JobRequest, JobState, OutputReader, Record, line_len, write_line};
 pub use self::classify::CallError;
+use self::classify::sdk_failure;
 pub use self::doctor::Probe;
 use self::invoke::LocalServer;
 pub use self::settings::{AwsOverride, BadS3Uri, S3Uri, Settings};
@@ -75,6 +76,13 @@ impl Providers {
             Cause::Denied => Error::NoProvider { reason },
             _ => Error::Unreachable { endpoint, reason },
         })
+    }
+
+    /// Whether the credentials are missing or have expired. Asking takes no permission.
+    pub async fn is_signed_out(&self) -> bool {
+        let identity =
+            async { self.aws().await?.sts.get_caller_identity().send().await.map_err(sdk_failure) };
+        identity.await.is_err_and(|failure| failure.cause == Cause::Denied)
     }
 
     async fn aws(&self) -> Result<&Aws, Failure> {

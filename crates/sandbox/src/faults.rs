@@ -80,6 +80,7 @@ pub enum FaultKind {
     PassRoleDenied,
     RoleCannotRead,
     BucketDenied,
+    ExpiredToken,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -150,7 +151,15 @@ impl FaultKind {
     /// Whether trying again is enough to get past it.
     fn passes(self) -> bool {
         use FaultKind::*;
-        !matches!(self, DailyQuota | AccessDenied | PassRoleDenied | RoleCannotRead | BucketDenied)
+        !matches!(
+            self,
+            DailyQuota
+                | AccessDenied
+                | PassRoleDenied
+                | RoleCannotRead
+                | BucketDenied
+                | ExpiredToken
+        )
     }
 
     /// A run has thousands of records but only dozens of jobs, files and error lines.

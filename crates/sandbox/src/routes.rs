@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::{StatusCode, header};
+use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post, put};
 use axum::{Json, Router, middleware};
@@ -13,7 +14,7 @@ use serde_json::{Value, json};
 
 use crate::caller::Caller;
 use crate::error::ApiError;
-use crate::faults::{Fault, ParseFaultError};
+use crate::faults::{Fault, FaultKind, ParseFaultError};
 use crate::world::{World, blocking};
 use crate::{account, batch, clock, runtime, s3};
 
@@ -29,8 +30,23 @@ pub fn router(world: Arc<World>) -> Router {
         .route("/_sandbox/clock", post(advance_clock))
         .route("/_sandbox/faults", put(set_faults))
         .fallback(by_signature)
+        .layer(middleware::from_fn_with_state(Arc::clone(&world), refuse_expired))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .with_state(world)
+}
+
+/// Each service says it in its own protocol.
+async fn refuse_expired(State(world): State<Arc<World>>, request: Request, next: Next) -> Response {
+    const MESSAGE: &str = "The security token included in the request is expired";
+    let caller = Caller::of(request.headers()).filter(|_| world.strikes(FaultKind::ExpiredToken));
+    let Some(Caller { service, .. }) = caller else { return next.run(request).await };
+    let error = format!("<Error><Code>ExpiredToken</Code><Message>{MESSAGE}</Message></Error>");
+    match service.as_str() {
+        "s3" => (StatusCode::BAD_REQUEST, error).into_response(),
+        "sts" => (StatusCode::FORBIDDEN, format!("<ErrorResponse>{error}</ErrorResponse>"))
+            .into_response(),
+        _ => ApiError::new(403, "ExpiredTokenException", MESSAGE).into_response(),
+    }
 }
 
 /// Any other path can be a bucket, unless the request was signed for another service.

@@ -33,6 +33,31 @@ async fn cancelling_a_batch_stops_its_job_and_keeps_what_was_paid_for() {
 }
 
 #[tokio::test]
+async fn a_cancelled_job_waits_for_fresh_credentials_rather_than_lose_its_results() {
+    let world = World::with_sandbox(Options {
+        job_duration: Duration::from_mins(100),
+        ..Default::default()
+    })
+    .await;
+    world.import((0..200).map(article)).await;
+    let run = world.launch(by(Route::Batch)).await;
+    let waiting = |view: &RunView| view.jobs.iter().any(|job| job.stage == JobStage::Waiting);
+    world.work_until(run, waiting).await;
+    world.faults(&["expired-token"]);
+    world.sandbox.advance(Duration::from_mins(200));
+    world.engine.steer(&world.admin, run, &Steer::Cancel).await.unwrap();
+
+    let sign_in_again = async {
+        world
+            .wait_for(run, |view| view.jobs[0].message.iter().any(|it| it.contains("expired")))
+            .await;
+        world.faults(&[]);
+    };
+    let summary = tokio::join!(world.finish(run), sign_in_again).0.summary;
+    assert_eq!((summary.state, summary.usable), (RunState::Cancelled, 200));
+}
+
+#[tokio::test]
 async fn a_paused_run_sends_nothing_and_keeps_its_articles() {
     let world = World::with_articles(4, &[]).await;
     let run = world.launch(by(Route::OnDemand)).await;

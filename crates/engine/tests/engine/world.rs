@@ -142,6 +142,15 @@ impl World {
         }
     }
 
+    pub async fn work_until(&self, run: RunId, reached: impl Fn(&RunView) -> bool) {
+        let stop = CancellationToken::new();
+        let watch = async {
+            self.wait_for(run, reached).await;
+            stop.cancel();
+        };
+        tokio::join!(self.engine.work(Until::Settled(run), &stop), watch).0.unwrap();
+    }
+
     pub async fn export(&self, run: Option<RunId>) -> Vec<ExportLine> {
         let export =
             Export { run: run.map(RunRef::Id), format: ExportFormat::Jsonl, articles: false };

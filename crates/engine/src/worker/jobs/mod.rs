@@ -61,7 +61,11 @@ impl Driver {
     /// The provider failed a step. It is taken again, after a wait or after the run is resumed.
     async fn postpone(&self, mut job: Job, failure: Failure, state: RunState) -> Result<()> {
         let lasting = pause_reason(failure.cause);
-        if state == RunState::Cancelling && lasting.is_some() {
+        // Signing in again brings a job's paid results back within reach.
+        if state == RunState::Cancelling
+            && lasting.is_some()
+            && !self.engine.providers.is_signed_out().await
+        {
             return self.write_off(job, failure.message).await;
         }
         job.failures += 1;
