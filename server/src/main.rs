@@ -5,6 +5,7 @@ mod demo;
 mod http;
 mod settings;
 
+use std::ffi::c_long;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -14,12 +15,26 @@ use clap::Parser;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// How long freed memory is kept for reuse. The default, a second, is many pages of an export.
-const PURGE_MILLISECONDS: std::ffi::c_long = 10;
+fn main() -> ExitCode {
+    // Before the first thread starts, since each reads these once.
+    return_memory_early();
+    run()
+}
+
+/// By default each thread keeps what it freed for a second or more, which is many pages of articles.
+fn return_memory_early() {
+    use mimalloc::sys::{
+        mi_option_generic_collect, mi_option_page_full_retain, mi_option_purge_delay,
+    };
+    const PURGE_MILLISECONDS: c_long = 10;
+    const ALLOCATIONS_BETWEEN_COLLECTIONS: c_long = 1000;
+    mimalloc::option_set(mi_option_purge_delay, PURGE_MILLISECONDS);
+    mimalloc::option_set(mi_option_generic_collect, ALLOCATIONS_BETWEEN_COLLECTIONS);
+    mimalloc::option_set(mi_option_page_full_retain, 0);
+}
 
 #[tokio::main]
-async fn main() -> ExitCode {
-    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, PURGE_MILLISECONDS);
+async fn run() -> ExitCode {
     // Unheard, a limit on file size would kill the process instead of failing the write.
     #[cfg(unix)]
     let _heard = tokio::signal::unix::signal(libc::SIGXFSZ.into());

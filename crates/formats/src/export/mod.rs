@@ -29,7 +29,7 @@ pub fn exporter(
 ) -> Result<Box<dyn Exporter>, ExportError> {
     let table = Table::new(columns, with_articles);
     Ok(match format {
-        ExportFormat::Jsonl => Box::new(JsonLines),
+        ExportFormat::Jsonl => Box::new(JsonLines::default()),
         ExportFormat::Csv => Box::new(csv::Csv::new(table)?),
         ExportFormat::Xlsx => Box::new(xlsx::Xlsx::new(table)?),
     })
@@ -45,12 +45,17 @@ pub enum ExportError {
     Io(#[from] io::Error),
 }
 
-struct JsonLines;
+#[derive(Default)]
+struct JsonLines {
+    /// Room for a page is taken at once, since growing to it would copy the page twice over.
+    last_page_bytes: usize,
+}
 
 impl Exporter for JsonLines {
     fn page(&mut self, lines: &[ExportLine]) -> Result<Vec<u8>, ExportError> {
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(self.last_page_bytes * 3 / 2);
         lines.iter().for_each(|line| write_json_line(&mut bytes, line));
+        self.last_page_bytes = bytes.len();
         Ok(bytes)
     }
 
