@@ -141,7 +141,7 @@ class Tour:
             figures.update(self.api.median(API + path, lambda reply: is_right(json.loads(reply)), body))
 
     def _page(self, step: str, path: str, text: str) -> None:
-        # A page that streams has sent its status before a part of it fails.
+        # A part of a page can fail while its status is 200.
         def is_right(html: bytes) -> bool:
             return text.encode() in html and rb"{\"Err\":" not in html
 

@@ -30,9 +30,12 @@ pub fn editor(desk: Desk, output: OutputView, shape: Arc<Shape>) -> AnyView {
     let whole = Place::whole(value);
     let (judged, asked) = (RwSignal::new(None), RwSignal::new(Vec::new()));
     let (id, original) = (output.id, output.value.clone());
-    Effect::new(move || {
+    Effect::new(move |opened: Option<()>| {
         let draft = value.get();
-        draft::store(&output, &draft);
+        // Opening an imported output fits it to the form, which is no edit.
+        if opened.is_some() {
+            draft::store(&output, &draft);
+        }
         let judge = async move {
             let verdict = try_edit(id, draft.clone()).await;
             (value.try_get_untracked() == Some(draft)).then(|| judged.set(verdict.ok()));

@@ -35,6 +35,7 @@ pub fn add(id: String, known: &[Model], command: Command, save: Save) -> AnyView
         thinking: Thinking::None,
         efforts: Vec::new(),
         cache_min_tokens: None,
+        cache_max_tokens: None,
         batch: None,
         tokens_per_minute: 200_000,
         burndown: 1,
@@ -114,6 +115,7 @@ fn abilities(model: &Model) -> Vec<AnyView> {
         view! { <Select label=t!(settings.form.thinking) name="thinking" value=thinking options /> },
         view! { <Field label=t!(settings.form.efforts) name="efforts" value=efforts.join(", ") hint="low, medium, high, xhigh, max" /> },
         number(t!(settings.form.cache_min), "cache_min", model.cache_min_tokens),
+        number(t!(settings.form.cache_max), "cache_max", model.cache_max_tokens),
     ]
 }
 
@@ -158,6 +160,7 @@ fn read(form: &Query) -> Result<Model, Error> {
         thinking: form.require("thinking", t!(settings.form.thinking))?,
         efforts: efforts.collect::<Result<_, _>>()?,
         cache_min_tokens: form.read("cache_min", t!(settings.form.cache_min))?,
+        cache_max_tokens: form.read("cache_max", t!(settings.form.cache_max))?,
         batch: form.has("batch").then(|| read_batch(form)).transpose()?,
         tokens_per_minute: form.require("per_minute", t!(settings.form.per_minute))?,
         burndown: form.require("burndown", t!(settings.form.burndown))?,

@@ -1,6 +1,6 @@
 //! The vocabulary that several pages share, in the reader's language.
 
-use katachi_api::{Counted, Error, Kind, Role, Route, RunState, TaskProblem, Unavailable};
+use katachi_api::{Actor, Counted, Error, Kind, Role, Route, RunState, TaskProblem, Unavailable};
 
 use super::count;
 use crate::text::{Locale, in_japanese, locale, localized};
@@ -124,9 +124,9 @@ pub fn actor_on_record(shown: &str) -> String {
     stand_ins().into_iter().find(|it| it.1 == shown).map_or(shown, |it| it.0).to_owned()
 }
 
-/// The actors that are not people, on record and as shown. No person's name starts with a bracket.
+/// The actors that are not people, on record and as shown.
 fn stand_ins() -> [(&'static str, &'static str); 2] {
-    [("(command line)", t!(common.command_line)), ("(automatic)", t!(common.automatic))]
+    [(Actor::COMMAND_LINE, t!(common.command_line)), (Actor::AUTOMATIC, t!(common.automatic))]
 }
 
 pub fn role(role: Role) -> &'static str {

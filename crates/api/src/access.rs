@@ -58,8 +58,12 @@ pub struct Actor {
 }
 
 impl Actor {
+    /// No person's name starts with a bracket.
+    pub const COMMAND_LINE: &str = "(command line)";
+    pub const AUTOMATIC: &str = "(automatic)";
+
     pub fn command_line() -> Self {
-        Self { user: None, name: "(command line)".into(), role: Role::Admin }
+        Self { user: None, name: Self::COMMAND_LINE.into(), role: Role::Admin }
     }
 
     pub fn require(&self, permission: Permission) -> Result<()> {

@@ -33,6 +33,9 @@ pub struct Model {
     /// The shortest prefix that it caches. Absent if it has no prompt caching.
     #[serde(default)]
     pub cache_min_tokens: Option<u32>,
+    /// How much of a longer prefix it caches. Absent if it caches all.
+    #[serde(default)]
+    pub cache_max_tokens: Option<u32>,
     /// Absent if it has no batch inference.
     #[serde(default)]
     pub batch: Option<BatchQuota>,

@@ -1,11 +1,11 @@
 //! The list of models, and the account's ways of reaching them.
 
 use katachi_api::{
-    Actor, AuditAction, Connection, Diagnosis, Error, Failure, InferenceProfile, Model, Permission,
-    Result,
+    Actor, AuditAction, Connection, Diagnosis, Error, Failure, InferenceProfile, Model, ModelRef,
+    Permission, Result,
 };
 use katachi_providers::Probe;
-use katachi_task::{ModelRef, PricedModel, default_models, local_model, validate_model};
+use katachi_task::{PricedModel, default_models, local_model, validate_model};
 use serde_json::json;
 
 use crate::Engine;

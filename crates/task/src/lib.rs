@@ -26,8 +26,6 @@ mod task;
 mod template;
 mod tokens;
 
-pub use katachi_api::ModelRef;
-
 pub use self::checks::{Checker, duplicate_flag, fingerprint};
 pub use self::judge::{Judgement, Usable};
 pub use self::models::{default_models, local_model, validate_model};

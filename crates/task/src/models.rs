@@ -30,6 +30,7 @@ pub fn local_model(id: &str) -> Model {
         thinking: Thinking::None,
         efforts: Vec::new(),
         cache_min_tokens: None,
+        cache_max_tokens: None,
         batch: None,
         tokens_per_minute: 100_000_000,
         burndown: 1,
@@ -81,6 +82,12 @@ pub fn validate_model(model: &Model) -> Result<(), Error> {
     )?;
     if let Some(minimum) = model.cache_min_tokens {
         within("cache_min_tokens", minimum, 1, model.context_tokens)?;
+        within(
+            "cache_max_tokens",
+            model.cache_max_tokens.unwrap_or(minimum),
+            minimum,
+            model.context_tokens,
+        )?;
     }
     if let Some(quota) = model.batch {
         within("batch.max_records", quota.max_records, 1, 100_000_000)?;

@@ -77,8 +77,15 @@ fn obstacle(priced: &PricedModel, work: &Workload, route: Route) -> Option<Unava
     }
 }
 
+/// An item's tokens, with the part of the prefix that the model would not cache among the variable.
+fn as_cached(priced: &PricedModel, work: &Workload) -> TokenEstimate {
+    let TokenEstimate { prefix, variable, .. } = work.tokens;
+    let cached = prefix.min(priced.model.cache_max_tokens.map_or(prefix, u64::from));
+    TokenEstimate { prefix: cached, variable: variable + prefix - cached, ..work.tokens }
+}
+
 fn cost(model: &PricedModel, work: &Workload, route: Route) -> Money {
-    let TokenEstimate { prefix, variable, output, .. } = work.tokens;
+    let TokenEstimate { prefix, variable, output, .. } = as_cached(model, work);
     let call = Usage { input: variable, output, ..Usage::default() };
     let calls = |count, usage| model.cost(usage, route).times(count, 1);
     if route != Route::Cached {
@@ -90,7 +97,7 @@ fn cost(model: &PricedModel, work: &Workload, route: Route) -> Money {
 }
 
 fn seconds(priced: &PricedModel, work: &Workload, route: Route) -> u64 {
-    let TokenEstimate { prefix, variable, output, .. } = work.tokens;
+    let TokenEstimate { prefix, variable, output, .. } = as_cached(priced, work);
     let input = match route {
         _ if work.items == 0 => return 0,
         Route::Batch => return BATCH_WAIT_SECONDS + work.items / BATCH_RECORDS_PER_SECOND,

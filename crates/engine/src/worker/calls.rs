@@ -4,9 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use katachi_api::{AttemptId, Cause, Result, Route, Timestamp};
+use katachi_api::{AttemptId, Cause, ModelRef, Result, Route, Timestamp};
 use katachi_providers::CallError;
-use katachi_task::ModelRef;
 use tokio::task::JoinSet;
 
 use super::POLL;

@@ -11,8 +11,8 @@ mod stream;
 
 use std::path::Path;
 
-use katachi_api::{Article, Model, OutputMode, TaskProblem, TaskSettings, TaskSource};
-use katachi_task::{ModelRef, Prompt, Task, default_models, local_model, starters};
+use katachi_api::{Article, Model, ModelRef, OutputMode, TaskProblem, TaskSettings, TaskSource};
+use katachi_task::{Prompt, Task, default_models, local_model, starters};
 use serde_json::{Map, Value, json};
 
 const HAIKU: &str = "global.anthropic.claude-haiku-4-5-20251001-v1:0";

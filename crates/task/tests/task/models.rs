@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
-use katachi_api::{Error, Model, Money, Route, Usage};
-use katachi_task::{ModelRef, PricedModel, default_models, local_model, validate_model};
+use katachi_api::{Error, Model, ModelRef, Money, Route, Usage};
+use katachi_task::{PricedModel, default_models, local_model, validate_model};
 use proptest::prelude::*;
 
 use crate::{HAIKU, model, seeded};

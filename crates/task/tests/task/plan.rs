@@ -107,3 +107,13 @@ fn small_and_local_runs_go_on_demand() {
     assert_eq!(best(HAIKU, 2).0, Route::Cached);
     assert_eq!(best("local/qwen", 1_000), (Route::OnDemand, Recommendation::OnlyRoute));
 }
+
+#[test]
+fn what_a_model_leaves_out_of_its_cache_is_priced_as_input() {
+    let cached = |prefix, variable| {
+        let tokens = TokenEstimate { prefix, variable, ..EXAMPLE.tokens };
+        plan_routes(&priced(NOVA), &Workload { tokens, ..EXAMPLE })[2].cost_usd.unwrap()
+    };
+    assert_eq!(cached(50_000, 500), cached(20_000, 30_500));
+    assert!(cached(20_000, 500) < cached(10_000, 10_500));
+}

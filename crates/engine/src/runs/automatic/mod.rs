@@ -105,9 +105,9 @@ impl Engine {
     }
 }
 
-/// Who launches and publishes, in the audit log. No person's name starts with a bracket.
+/// Who launches and publishes, in the audit log.
 fn policy() -> Actor {
-    Actor { user: None, name: "(automatic)".into(), role: Role::Admin }
+    Actor { user: None, name: Actor::AUTOMATIC.into(), role: Role::Admin }
 }
 
 impl Switches {
