@@ -1,3 +1,5 @@
+import type { Route } from "@playwright/test";
+
 import { expect, hydrated, open, test } from "./support/fixtures";
 import { button, confirm, expectRunState, link, section } from "./support/steps";
 
@@ -113,4 +115,30 @@ test("a server that is out of reach is reported once, and never as an empty queu
   await page.unrouteAll();
   await button(page, "Try again").click();
   await expect(page.getByText("Nothing left to read")).toBeVisible();
+});
+
+test("a page of several reads fails once, and one retry brings all of it", async ({ page, signIn, tolerate }) => {
+  tolerate(/net::ERR_FAILED/);
+  await signIn("editor");
+  await open(page, "/review/checks");
+  await page.route("**/console/**", (route) => route.abort());
+  await link(page, "Outputs").click();
+  await expect(page.getByRole("alert")).toHaveCount(1);
+  await page.unrouteAll();
+  await button(page, "Try again").click();
+  await expect(page.getByLabel("Status")).toBeVisible();
+  await expect(page.getByRole("alert")).toHaveCount(0);
+});
+
+test("the page that is being left is busy until the next one's code has come", async ({ page, signIn }) => {
+  await signIn("editor");
+  await open(page, "/");
+  const held: Route[] = [];
+  await page.route("**/*.wasm", (route) => void held.push(route));
+  await link(page, "Review").click();
+  await expect(page.getByRole("main")).toHaveAttribute("aria-busy", "true");
+  await expect(async () => {
+    await Promise.all(held.splice(0).map((route) => route.continue()));
+    expect(await page.getByRole("main").getAttribute("aria-busy")).toBeNull();
+  }).toPass();
 });

@@ -27,10 +27,31 @@ pub struct LazyPage(pub fn() -> Fetch);
 
 impl ChooseView for LazyPage {
     async fn choose(self) -> AnyView {
+        #[cfg(not(feature = "ssr"))]
+        let _busy = Busy::begin();
         self.0().await.unwrap_or_else(|_| unavailable())
     }
 
     async fn preload(&self) {}
+}
+
+/// Dims the page that is being left, which stays until the next one's code has come.
+#[cfg(not(feature = "ssr"))]
+struct Busy(web_sys::Element);
+
+#[cfg(not(feature = "ssr"))]
+impl Busy {
+    fn begin() -> Option<Self> {
+        let main = document().get_element_by_id("main")?;
+        main.set_attribute("aria-busy", "true").ok().map(|()| Self(main))
+    }
+}
+
+#[cfg(not(feature = "ssr"))]
+impl Drop for Busy {
+    fn drop(&mut self) {
+        _ = self.0.remove_attribute("aria-busy");
+    }
 }
 
 /// The server is out of reach, or was upgraded after this tab was opened.

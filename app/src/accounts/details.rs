@@ -1,6 +1,6 @@
 //! What an audit entry says beyond its subject, in the reader's language.
 
-use katachi_api::{AuditAction, Check};
+use katachi_api::{AuditAction, Check, Money};
 use serde_json::Value;
 
 use crate::review::wording;
@@ -26,6 +26,9 @@ fn in_words(action: AuditAction, key: &str, value: &Value) -> String {
         Value::Bool(false) => t!(common.no).into(),
         Value::Number(number) => match (key, number.as_f64()) {
             ("sample_target", Some(rate)) => wording::percent(rate),
+            (_, Some(dollars)) if key.ends_with("_usd") => {
+                Money::try_from(dollars).unwrap_or_default().to_string()
+            }
             _ => number.to_string(),
         },
         Value::String(text) => word(key, text).map_or_else(|| text.clone(), String::from),

@@ -21,8 +21,10 @@ pub fn OutputsPage() -> AnyView {
     let options = Resource::new(|| (), |()| read_options());
     let outputs =
         Resource::new(move || query.get(), |query| list_outputs(filter(&query), query.paging()));
-    let filters = ui::loaded(options, move |options| {
-        let query = query.get();
+    ui::recover_with(options, move || matches!(*outputs.read(), Some(Ok(_))));
+    // When these fail so does the list, which says why.
+    let filters = ui::suspended(move || {
+        let (options, query) = (options.get()?.ok()?, query.get());
         let mut fields = super::shared_filters(&options, &query);
         let reviewers = options.reviewers.into_iter().map(|name| (name.clone(), name)).collect();
         fields.push(ui::filter(
@@ -32,7 +34,7 @@ pub fn OutputsPage() -> AnyView {
             ui::options(OutputStatus::ALL, wording::status),
         ));
         fields.push(ui::filter(t!(review.reviewer), "reviewer", &query, reviewers));
-        view! { <QueryForm class="filters even">{fields}</QueryForm> }.into_any()
+        Some(view! { <QueryForm class="filters even">{fields}</QueryForm> }.into_any())
     });
     parts![super::header(), filters, ui::loaded(outputs, move |page| table(page, &query.get()))]
         .into_any()

@@ -34,6 +34,7 @@ pub fn QueuePage() -> AnyView {
     });
 
     let options = Resource::new(|| (), |()| read_options());
+    ui::recover_with(options, move || !desk.loading.get());
     // When these fail so does the queue, which says why.
     let filters = ui::suspended(move || {
         let fields = super::shared_filters(&options.get()?.ok()?, &query.get());

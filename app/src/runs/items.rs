@@ -37,12 +37,15 @@ pub fn Items(id: RunId, run: Load<RunView>) -> AnyView {
         Some(now)
     });
 
+    ui::recover_with(items, move || matches!(*run.read(), Some(Ok(_))));
+    let retry = Callback::new(move |()| items.refetch());
+
     // Without the run there is nothing to list, and the page has said why.
     let section = move || {
         let task = run.get()?.ok()?.summary.task;
         let list = match items.get()? {
             Ok(page) => list(page, &task, &query.read()),
-            Err(failure) => ui::refusal(&failure.error),
+            Err(failure) => ui::failed(&failure, retry),
         };
         let filters = filters(query.get());
         Some(view! { <Section title=t!(runs.item_list)>{filters} {list}</Section> }.into_any())

@@ -48,7 +48,7 @@ pub fn skeleton() -> AnyView {
     .into_any()
 }
 
-fn failed(failure: &CallError, retry: Callback<()>) -> AnyView {
+pub fn failed(failure: &CallError, retry: Callback<()>) -> AnyView {
     set_status(failure.status());
     let error = &failure.error;
     match error {
@@ -82,6 +82,18 @@ pub fn set_status(status: u16) {
     {
         response.set_status(status);
     }
+}
+
+/// Loads a failed resource again once the page's main read works, so that one retry mends both.
+pub fn recover_with<T: Send + Sync + 'static>(resource: Load<T>, works: impl Fn() -> bool + 'static)
+where
+    Result<T, CallError>: serde::Serialize + serde::de::DeserializeOwned,
+{
+    Effect::new(move || {
+        if works() && matches!(*resource.read_untracked(), Some(Err(_))) {
+            resource.refetch();
+        }
+    });
 }
 
 /// Loads a resource again every few seconds, for as long as it shows unfinished work.
