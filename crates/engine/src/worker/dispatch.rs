@@ -48,13 +48,14 @@ impl Driver {
     /// Builds the requests of up to `limit` items that wait for this route.
     pub(super) async fn prepare(&self, route: Route, limit: usize) -> Result<Vec<Prepared>> {
         let mut db = self.engine.store.read();
+        // Only `items_pending` has this order. By id alone, PostgreSQL would walk past all that is sent.
         let query = sql!(
             "SELECT i.id, i.revision_id, i.retries, r.characters
              FROM items i JOIN revisions r ON r.id = i.revision_id
-             WHERE i.run_id = :run AND i.state = 'pending' AND i.batched = :batched
+             WHERE i.run_id = :run AND i.state = 'pending' AND i.batched BETWEEN :batched AND :batched
                AND (i.batched OR i.not_before <= :now)
                AND EXISTS (SELECT 1 FROM runs WHERE id = :run AND state = 'running')
-             ORDER BY i.id LIMIT :limit",
+             ORDER BY i.batched, i.id LIMIT :limit",
             run = self.run,
             batched = route == Route::Batch,
             now = self.now(),
