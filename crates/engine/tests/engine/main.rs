@@ -7,6 +7,7 @@ mod automatic;
 mod batch;
 mod calls;
 mod caps;
+mod contention;
 mod counts;
 mod crashes;
 mod drafts;
