@@ -169,7 +169,7 @@ test("what an imported output lacks starts empty in the form", async ({ page, co
   await open(page, "/review?output=1");
   await button(page, "Edit").click();
   await expect(page.getByLabel("minutes")).toHaveValue("");
-  await expect(page.getByLabel("grade").locator(":checked")).toHaveText("—");
+  await expect(page.getByLabel("grade", { exact: true }).locator(":checked")).toHaveText("—");
 });
 
 test("changed checks flag stored outputs in place, and axe finds no serious violation", async ({ page, context }) => {
